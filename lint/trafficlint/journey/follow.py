@@ -8,7 +8,8 @@ from trafficlint.journey.model import Journey, Owner, TimeLimit, Ways
 from trafficlint.journey.ways import NO_ROUTE, straight_to, way_through
 from trafficlint.kinds.task import Task
 from trafficlint.model.condition import HEADER, Condition, Match
-from trafficlint.model.project import Neighbourhood, Project, once_per_project, per_project
+from trafficlint.model.nearest import Neighbourhood
+from trafficlint.model.project import Project, once_per_project, per_project
 from trafficlint.model.resource import Resource
 from trafficlint.queues.dispatch import HTTP_DEADLINE
 from trafficlint.queues.retry import schedule_of
@@ -19,7 +20,6 @@ from trafficlint.routing.listener import listeners_of
 from trafficlint.routing.lowering import all_tables
 from trafficlint.routing.matching import judge
 from trafficlint.routing.table import Route, Table, VirtualHost
-from trafficlint.sequences import grouped
 from trafficlint.tree import ABSENT, Unknown
 from trafficlint.wording import series
 
@@ -85,14 +85,12 @@ class _Candidates:
     def __init__(self, tables: Sequence[Table], *, is_assumed: bool = False) -> None:
         self.tables = tables
         self.is_assumed = is_assumed
-        self._by_resource = grouped((table.resource, table) for table in tables)
-        self._neighbourhood = Neighbourhood(self._by_resource)
+        self._neighbourhood = Neighbourhood((table.resource, table) for table in tables)
 
     def nearest(self, holder: Resource) -> Sequence[Table]:
         """Of twins, such as those of two environments, the ones beside the queue."""
-        near = self._neighbourhood.nearest(None, holder)
         # A queue may call a host that only another environment serves.
-        return [table for each in near for table in self._by_resource[each]] or self.tables
+        return self._neighbourhood.nearest(None, holder) or self.tables
 
 
 def _candidates_for(address: SentRequest, project: Project) -> _Candidates:

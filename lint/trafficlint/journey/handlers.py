@@ -7,7 +7,8 @@ from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.endpoint_group import EndpointGroup
 from trafficlint.kinds.handler import FUNCTION, RUN, Handler
 from trafficlint.model.handler_url import handler_in
-from trafficlint.model.project import Neighbourhood, Project, once_per_project, per_project
+from trafficlint.model.nearest import Neighbourhood
+from trafficlint.model.project import Project, once_per_project, per_project
 from trafficlint.model.reference import Reference
 from trafficlint.model.resource import Resource
 from trafficlint.tree import Text, Unknown, filled, join, split
@@ -139,7 +140,7 @@ def _of_group(group: EndpointGroup, project: Project) -> Handler | None:
 @per_project
 def _namesakes(name: Text | None, project: Project) -> Neighbourhood[Handler]:
     # With all of them read once, the search by name reads no file again.
-    return Neighbourhood(project.named(Handler, name) if name and project.all(Handler) else ())
+    return Neighbourhood.of(project.named(Handler, name) if name and project.all(Handler) else ())
 
 
 def _find(wanted: Reference, holder: Resource, project: Project) -> Handler | None:

@@ -1,15 +1,14 @@
 """The resources that can see each other, and how a reference finds its target among them."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial, wraps
-from itertools import takewhile
-from typing import Any, Generic, TypeVar
+from functools import partial, wraps
+from typing import Any, TypeVar
 
+from trafficlint.model.nearest import Neighbourhood
 from trafficlint.model.reference import Reference, has_project_number, reference_in
 from trafficlint.model.resource import Resource
-from trafficlint.sequences import all_least, grouped
+from trafficlint.sequences import grouped
 from trafficlint.source import Span
 from trafficlint.tree import Node, Text
 
@@ -19,8 +18,6 @@ V = TypeVar("V")
 # Gives at least those resources of a kind whose files mention a name; all of them for None.
 Search = Callable[[type[Resource], str | None], Iterable[Resource]]
 
-# A Terraform root, or "" for any, with a file or a folder.
-Circle = tuple[str, str]
 # What an index holds for one resource: items, each under a text that its file has.
 Keyed = Iterable[tuple[Text | None, Any]]
 
@@ -135,59 +132,10 @@ class Project:
         return referrers
 
 
-class Neighbourhood(Generic[R]):
-    """Resources by where they are, so that a search does not go through every distant twin."""
-
-    def __init__(self, resources: Iterable[R]) -> None:
-        self._by_circle: dict[Circle, dict[str | None, list[R]]] = {}
-        for resource in resources:
-            for circle in _circles(resource.path, resource.origin.root):
-                by_project = self._by_circle.setdefault(circle, {})
-                by_project.setdefault(resource.identity.project, []).append(resource)
-
-    def nearest(self, wanted: Reference | None, to: Resource) -> list[R]:
-        """Those that fit in the same file, else in the nearest folder. Any fits None."""
-        for by_project in filter(None, map(self._by_circle.get, _circles(to.path, to.origin.root))):
-            projects = (
-                (wanted.project, None) if wanted and wanted.project is not None else by_project
-            )
-            near = (each for project in projects for each in by_project.get(project, ()))
-            named = (each for each in near if wanted is None or wanted.agrees_with(each.identity))
-            if fitting := [*filter(to.can_coexist_with, named)]:
-                return all_least(fitting, lambda each: distance(to.path, each.path))
-        return []
-
-
-@lru_cache(maxsize=4096)
-def _folders(path: str) -> list[str]:
-    return os.path.dirname(path).split(os.sep)
-
-
-def distance(origin: str, other: str) -> tuple[int, int]:
-    """Folders up, then folders down, from one file to another."""
-    if origin == other:
-        return -1, 0
-    here, there = _folders(origin), _folders(other)
-    shared = sum(1 for _ in takewhile(bool, map(str.__eq__, here, there)))
-    return len(here) - shared, len(there) - shared
-
-
-@lru_cache(maxsize=4096)
-def _circles(path: str, root: str) -> list[Circle]:
-    """The file, then each folder above it: within its Terraform root, and then in any.
-
-    The root comes first because one module, called from two roots, gives twins in one file.
-    """
-    folders = _folders(path)
-    above = (os.sep.join([*folders[:depth], ""]) for depth in range(len(folders), -1, -1))
-    places = [path, *above]
-    return [(within, place) for within in ((root, "") if root else ("",)) for place in places]
-
-
 @per_project
 def _namesakes(wanted: tuple[type[Resource], Text | None], project: Project) -> Neighbourhood[Any]:
     kind, name = wanted
-    return Neighbourhood(() if name is None else project.named(kind, name))
+    return Neighbourhood.of(() if name is None else project.named(kind, name))
 
 
 def _names(resource: Resource) -> Keyed:

@@ -11,7 +11,8 @@ from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.cmek_config import CmekConfig
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
-from trafficlint.model.project import Project, distance, once_per_project
+from trafficlint.model.nearest import distance
+from trafficlint.model.project import Project, once_per_project
 from trafficlint.model.reference import segment_after
 from trafficlint.model.resource import Resource
 from trafficlint.queues.request_fields import APP_ENGINE_PARTS

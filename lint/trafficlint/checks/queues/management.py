@@ -7,7 +7,8 @@ from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
-from trafficlint.model.project import Neighbourhood, Project, once_per_project
+from trafficlint.model.nearest import Neighbourhood
+from trafficlint.model.project import Project, once_per_project
 from trafficlint.queues.settings import Basis, QueueSettings
 from trafficlint.sequences import grouped
 from trafficlint.source import Span
@@ -25,7 +26,7 @@ _FILE_QUOTA, _REGION_QUOTA = 100, 1000
 @once_per_project
 def _neighbours(project: Project) -> dict[QueueFile | None, list[Queue]]:
     """Each queue under the nearest queue.yaml files that can reach it, or under None."""
-    files = Neighbourhood(project.all(QueueFile))
+    files = Neighbourhood.of(project.all(QueueFile))
     neighbours: dict[QueueFile | None, list[Queue]] = {}
     for queue in project.all(Queue):
         nearest: list[QueueFile | None] = [

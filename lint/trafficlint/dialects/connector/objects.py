@@ -11,7 +11,7 @@ from trafficlint.dialects.connector import object_kind
 from trafficlint.dialects.dialect import Context
 from trafficlint.dialects.terraform import provider
 from trafficlint.limits import LimitError
-from trafficlint.model.project import distance
+from trafficlint.model.nearest import distance
 from trafficlint.model.reference import reference_in
 from trafficlint.sequences import all_least, grouped
 from trafficlint.shape.schema import SUFFIX

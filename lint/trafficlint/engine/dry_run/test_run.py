@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from trafficlint.analysis.examples import example_request
 from trafficlint.engine.dry_run.map_choice import maps_named, name_hint
@@ -10,12 +10,12 @@ from trafficlint.engine.dry_run.test_flaws import (
     require_sound_expectations,
     require_sound_map_tests,
 )
-from trafficlint.engine.dry_run.twins import T, Twins
 from trafficlint.engine.inputs import Inputs, queues_in_effect
 from trafficlint.kinds.expectations import Expectations
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.limits import UsageError
+from trafficlint.model.nearest import Neighbourhood
 from trafficlint.model.project import Project
 from trafficlint.model.resource import Resource
 from trafficlint.queues.settings import QueueSettings
@@ -34,6 +34,8 @@ from trafficlint.testing.promises import ABOUT_LOADS, promises_about
 from trafficlint.tree import Node, Unknown
 from trafficlint.wording import quote
 from trafficlint.workspace.workspace import Workspace
+
+T = TypeVar("T", Table, QueueSettings)
 
 
 class Result(NamedTuple):
@@ -149,14 +151,14 @@ class _Subjects:
         self.project = project
         # Many files ask the same, one for each folder that has its own copy of the resources.
         self._indexes: dict[Hashable, HostIndex] = {}
-        self._tables: dict[Hashable, Twins[Table]] = {}
-        self._namesakes: dict[Hashable, Twins[QueueSettings]] = {}
+        self._tables: dict[Hashable, Neighbourhood[Table]] = {}
+        self._namesakes: dict[Hashable, Neighbourhood[QueueSettings]] = {}
 
     @cached_property
     def _all_tables(self) -> list[Table]:
         return all_tables(self.project)
 
-    def _tables_for(self, entry: Node, request: Request) -> Twins[Table]:
+    def _tables_for(self, entry: Node, request: Request) -> Neighbourhood[Table]:
         """Those that fit the request best."""
         choice = name, environment = entry["map"].text, entry["environment"].text
         if choice not in self._indexes:
@@ -164,14 +166,15 @@ class _Subjects:
             self._indexes[choice] = HostIndex(_in_environment(environment, named))
         key = (choice, choice_key(request))
         if key not in self._tables:
-            self._tables[key] = Twins(self._indexes[choice].best(request))
+            best = self._indexes[choice].best(request)
+            self._tables[key] = Neighbourhood((table.resource, table) for table in best)
         return self._tables[key]
 
-    def _queues_for(self, entry: Node) -> Twins[QueueSettings]:
+    def _queues_for(self, entry: Node) -> Neighbourhood[QueueSettings]:
         key = name, environment = entry["queue"].text, entry["environment"].text
         if key not in self._namesakes:
             queues = _in_environment(environment, self._queues_by_name[name])
-            self._namesakes[key] = Twins(queues)
+            self._namesakes[key] = Neighbourhood((queue.resource, queue) for queue in queues)
         return self._namesakes[key]
 
     def run_file(self, file: Expectations) -> Iterator[Result]:
@@ -196,7 +199,7 @@ class _Subjects:
             yield None, Trial([undecided(entry, request)])
             return
         try:
-            best = self._tables_for(entry, request).nearest(file.path)
+            best = self._tables_for(entry, request).nearest(None, file)
         except UsageError as error:
             at = entry["map"] or entry["environment"]
             yield None, Trial([Assertion(at, False, "a URL map", str(error))])
@@ -219,7 +222,7 @@ class _Subjects:
             yield None, Trial([Assertion(node, False, f"a queue {node.text}", f"none; {hint}")])
         else:
             try:
-                nearest = self._queues_for(entry).nearest(file.path)
+                nearest = self._queues_for(entry).nearest(None, file)
             except UsageError as error:
                 expected = f"a queue {node.text}"
                 yield None, Trial([Assertion(entry["environment"], False, expected, str(error))])
