@@ -4,7 +4,7 @@ from trafficlint.cli.answers import publish_json, publish_text, stdout_page
 from trafficlint.engine.dry_run.overview import overviews
 from trafficlint.engine.dry_run.queue_run import QueueQuestion, run_queues
 from trafficlint.engine.dry_run.request_run import RequestQuestion, run_request
-from trafficlint.engine.inputs import Inputs, about_update, nothing_found
+from trafficlint.engine.inputs import SelectedFiles, about_update, nothing_found
 from trafficlint.output.queues.json_report import queue_json
 from trafficlint.output.queues.text import render_queue, render_queue_table
 from trafficlint.output.routing.mermaid import render_mermaid
@@ -13,7 +13,7 @@ from trafficlint.output.routing.request_json import request_json
 from trafficlint.output.routing.request_text import render_request
 
 
-def show_request(inputs: Inputs, question: RequestQuestion, format: str) -> None:
+def show_request(inputs: SelectedFiles, question: RequestQuestion, format: str) -> None:
     run = run_request(inputs, question)
     if format == "json":
         publish_json(request_json(run), inputs.flaws)
@@ -21,7 +21,7 @@ def show_request(inputs: Inputs, question: RequestQuestion, format: str) -> None
         publish_text([render_request(run, stdout_page())], inputs.flaws)
 
 
-def show_queues(inputs: Inputs, question: QueueQuestion, format: str) -> None:
+def show_queues(inputs: SelectedFiles, question: QueueQuestion, format: str) -> None:
     runs = run_queues(inputs.workspaces, question)
     if format == "json":
         publish_json({"queues": [*map(queue_json, runs)]}, inputs.flaws)
@@ -29,7 +29,7 @@ def show_queues(inputs: Inputs, question: QueueQuestion, format: str) -> None:
         publish_text((render_queue(run, stdout_page()) for run in runs), inputs.flaws)
 
 
-def show_overview(inputs: Inputs, map_name: str | None, format: str) -> None:
+def show_overview(inputs: SelectedFiles, map_name: str | None, format: str) -> None:
     has_queues = map_name is None
     queues = run_queues(inputs.workspaces, QueueQuestion()) if has_queues else []
     maps = overviews(inputs, map_name)

@@ -28,7 +28,7 @@ class Flaw(NamedTuple):
     is_broken: bool = False
 
 
-class Inputs(NamedTuple):
+class SelectedFiles(NamedTuple):
     workspaces: Sequence[Workspace]
     file_flaws: list[Flaw]
 
@@ -66,10 +66,10 @@ def nothing_found(what: str, flaws: Iterable[Flaw]) -> UsageError:
     return UsageError(f"found no {what}" + (f"; {unread[0]}" if unread else " in these files"))
 
 
-def open_inputs(paths: Sequence[str] | None, options: Options) -> Inputs:
+def open_inputs(paths: Sequence[str] | None, options: Options) -> SelectedFiles:
     workspaces = open_workspaces(paths or ["."], options)
     flaws = (flaw_in(workspace, path) for workspace in workspaces for path in workspace.selected)
-    inputs = Inputs(workspaces, [*dict.fromkeys(filter(None, flaws))])
+    inputs = SelectedFiles(workspaces, [*dict.fromkeys(filter(None, flaws))])
     for workspace in workspaces:
         workspace.apply_updates()
     return inputs

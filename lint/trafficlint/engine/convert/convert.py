@@ -14,7 +14,7 @@ from trafficlint.dialects.registry import queue_writer
 from trafficlint.engine.check.findings import scan
 from trafficlint.engine.convert.losses import losses
 from trafficlint.engine.convert.secrets import Secrets
-from trafficlint.engine.inputs import Flaw, Inputs, last_of_each_name, located, nothing_found
+from trafficlint.engine.inputs import Flaw, SelectedFiles, last_of_each_name, located, nothing_found
 from trafficlint.finding import Severity
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
@@ -47,7 +47,7 @@ class RefusalError(Exception):
     """Nothing is written. Each argument is one reason."""
 
 
-def _errors(inputs: Inputs) -> Iterator[str]:
+def _errors(inputs: SelectedFiles) -> Iterator[str]:
     """Those that `check` finds in the queues, or in a file that may hold some."""
     for workspace in inputs.workspaces:
         for finding, resource in scan(workspace).found:
@@ -77,12 +77,12 @@ def _open_values(queue: QueueSettings) -> list[str]:
     return [*dict.fromkeys(names or unknown_causes(queue.paused, *queue.numbers.values()))]
 
 
-def _unmodelled(inputs: Inputs) -> list[Unmodelled]:
+def _unmodelled(inputs: SelectedFiles) -> list[Unmodelled]:
     documents = (each.document(path) for each in inputs.workspaces for path in each.selected)
     return [*dict.fromkeys(part for document in documents for part in document.unmodelled)]
 
 
-def _obstacles(queues: list[QueueSettings], inputs: Inputs) -> Iterator[str]:
+def _obstacles(queues: list[QueueSettings], inputs: SelectedFiles) -> Iterator[str]:
     unread = {part.resource: part for part in _unmodelled(inputs)}
     seen: dict[object, QueueSettings] = {}
     for queue in queues:
@@ -169,7 +169,7 @@ def _worth_reading(definitions: Sequence[Definition]) -> Iterator[int]:
             yield index
 
 
-def _chosen(inputs: Inputs, names: Sequence[str]) -> list[QueueSettings]:
+def _chosen(inputs: SelectedFiles, names: Sequence[str]) -> list[QueueSettings]:
     queues = [
         queue
         for resource, project in inputs.selected(Resource)
@@ -180,7 +180,7 @@ def _chosen(inputs: Inputs, names: Sequence[str]) -> list[QueueSettings]:
     return [queue for queue in queues if not names or queue.name in names]
 
 
-def convert(inputs: Inputs, format: str, names: Sequence[str] = ()) -> Conversion:
+def convert(inputs: SelectedFiles, format: str, names: Sequence[str] = ()) -> Conversion:
     """Of the queues with those names, or of all. Raises RefusalError unless each is proven."""
     if errors := [*_errors(inputs)]:
         raise RefusalError(*errors)

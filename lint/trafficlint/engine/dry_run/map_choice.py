@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from trafficlint.engine.inputs import Inputs, turned_off
+from trafficlint.engine.inputs import SelectedFiles, turned_off
 from trafficlint.limits import UsageError
 from trafficlint.routing.lowering import tables_of
 from trafficlint.routing.table import Table
 from trafficlint.wording import closest, quote, series
 
 
-def selected_tables(inputs: Inputs) -> list[Table]:
+def selected_tables(inputs: SelectedFiles) -> list[Table]:
     workspaces = inputs.workspaces
     return [table for each in workspaces for table in tables_of(each.resources(), each.project)]
 
 
-def turned_off_tables(inputs: Inputs) -> list[Table]:
+def turned_off_tables(inputs: SelectedFiles) -> list[Table]:
     return [table for each in inputs.workspaces for table in tables_of(*turned_off(each))]
 
 

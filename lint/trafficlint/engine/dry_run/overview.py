@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trafficlint.engine.dry_run.map_choice import maps_named, selected_tables, turned_off_tables
-from trafficlint.engine.inputs import Inputs
+from trafficlint.engine.inputs import SelectedFiles
 from trafficlint.routing.describe import aspects, route_text
 from trafficlint.routing.table import Route, Table, VirtualHost
 from trafficlint.tree import Node, Unknown
@@ -38,7 +38,7 @@ class MapOverview(NamedTuple):
     default: RouteSummary | None
 
 
-def overviews(inputs: Inputs, name: str | None) -> list[MapOverview]:
+def overviews(inputs: SelectedFiles, name: str | None) -> list[MapOverview]:
     return [
         MapOverview(table, [*_branches(table)], _summary(table.default) if table.default else None)
         for table in maps_named([*selected_tables(inputs), *turned_off_tables(inputs)], name)

@@ -12,7 +12,7 @@ from trafficlint.engine.dry_run.map_choice import (
     selected_tables,
     turned_off_tables,
 )
-from trafficlint.engine.inputs import Inputs, about_update, nothing_found
+from trafficlint.engine.inputs import SelectedFiles, about_update, nothing_found
 from trafficlint.finding import Severity
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.limits import UsageError
@@ -71,7 +71,7 @@ class RequestRun(NamedTuple):
     assumptions: list[str]
 
 
-def run_request(inputs: Inputs, question: RequestQuestion) -> RequestRun:
+def run_request(inputs: SelectedFiles, question: RequestQuestion) -> RequestRun:
     maps = selected_tables(inputs)
     # One that variables turn off answers only if it is named, or there is no other.
     if not maps or question.map_name not in (None, *(table.name for table in maps)):
@@ -112,7 +112,7 @@ def _in_one_environment(tables: list[Table]) -> tuple[list[Table], list[str]]:
     return [table for table in tables if table.resource.origin.environment == first], [assumption]
 
 
-def _about_errors(resource: Resource, inputs: Inputs) -> Iterator[str]:
+def _about_errors(resource: Resource, inputs: SelectedFiles) -> Iterator[str]:
     for workspace in inputs.workspaces:
         if resource in workspace.resources():
             environment = resource.origin.environment

@@ -10,7 +10,7 @@ from trafficlint.engine.dry_run.test_flaws import (
     require_sound_expectations,
     require_sound_map_tests,
 )
-from trafficlint.engine.inputs import Inputs, queues_in_effect
+from trafficlint.engine.inputs import SelectedFiles, queues_in_effect
 from trafficlint.kinds.expectations import Expectations
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
@@ -82,7 +82,7 @@ class Suite(NamedTuple):
         return sum(len(each.unreached) for each in self.coverage)
 
 
-def run_tests(inputs: Inputs) -> Suite:
+def run_tests(inputs: SelectedFiles) -> Suite:
     """The tests that are in a selected file, and those elsewhere that are about one."""
     if broken := [flaw.text for flaw in inputs.flaws if flaw.is_broken]:
         raise UsageError(broken[0])
