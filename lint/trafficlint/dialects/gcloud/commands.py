@@ -4,9 +4,11 @@ import math
 import os
 import re
 
+from trafficlint.dialects.dialect import matches
 from trafficlint.dialects.document import Document, Unmodelled
 from trafficlint.dialects.gcloud import (
     GAP,
+    any_hint,
     compute,
     compute_refusals,
     curl,
@@ -28,7 +30,7 @@ from trafficlint.dialects.gcloud.place import Place
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.steps import SWITCHED, Step, Wait
 from trafficlint.dialects.gcloud.values import Value, extent, joined, known, opening, split, text_of
-from trafficlint.finding import found
+from trafficlint.finding import Severity, found
 from trafficlint.model.facts import Facts
 from trafficlint.rule_ids import RuleId
 from trafficlint.source import Source, Span
@@ -74,6 +76,24 @@ class Commands:
             names = [str(known(word)) for word in words[place.start : place.end][:4]]
             return _command_named(names, words[place.end :])
         return None
+
+    def is_in(self, text: str) -> bool:
+        return matches(any_hint(), text.encode(errors="replace"))
+
+    def observe_swallowed(self, backslash: Span, program: str, state: State, place: Place) -> None:
+        is_refused = program == "gcloud"
+        finding = found(
+            backslash,
+            f"this backslash joins the gcloud command below to this `{program}` command",
+            label="gcloud refuses the joined command" if is_refused else "gcloud is never run",
+            help="delete the backslash",
+            at_most=Severity.ERROR if is_refused else Severity.WARNING,
+            rule=RuleId.INVALID_FLAG,
+        )
+        line = CommandLine(state, self.facts, [], backslash)
+        self.calls.append(call := Invocation("a stray backslash", line, state, place))
+        line.findings.append(finding)
+        call.leave_unmodelled("it joins two commands")
 
     def observe_other(self, words: list[Value], state: State, place: Place) -> None:
         """Another program, such as ssh, may be given one of our commands to run."""

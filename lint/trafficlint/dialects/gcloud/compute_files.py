@@ -1,5 +1,7 @@
 """`export` and `import` of a Compute resource."""
 
+import re
+
 from trafficlint.dialects.api import YAML_BODY
 from trafficlint.dialects.document import Document, Import
 from trafficlint.dialects.gcloud.command_line import CommandLine
@@ -10,9 +12,13 @@ from trafficlint.dialects.gcloud.place import Choice, Fork
 from trafficlint.dialects.gcloud.state import EXPORTED, file_named
 from trafficlint.dialects.gcloud.steps import Action
 from trafficlint.dialects.gcloud.values import Value, ending_line, has_text, standing_for
+from trafficlint.limits import LimitError
 from trafficlint.model.resource import ComputeResource, Resource
 from trafficlint.rule_ids import RuleId
-from trafficlint.tree import REST, Node, digest
+from trafficlint.source import JSON, Source, Span
+from trafficlint.syntax.expansion import parse
+from trafficlint.syntax.parsed import ParseError
+from trafficlint.tree import REST, digest
 from trafficlint.wording import quote
 
 
@@ -49,27 +55,41 @@ def _import_one(call: Invocation, named: Resource, content: Value | None) -> Non
         origin = named.origin._replace(traits=YAML_BODY, imported_by=line.at)
         document = load_content(line.texts, content, origin, type(named))
     if not (content and document.resources):
-        call.record(document, Action.HAND_OVER)
         step = call.step(Action.HAND_OVER, named)
         said = digest(step.digest, of_contents(call.state, (content,) if content else ()))
         source = call.state.whole_files.get(content[0].text) if content else None
         if source and content and not has_text(content):
             call.documents.append(Document(imports=[Import(source.path, line.at, type(named))]))
+            _compare_names(line, named, _name_in(source), line.span(line.operands[0]), source.name)
+        call.record(document, Action.HAND_OVER)
         call.events.append(step._replace(digest=said, overwrites=source is not None))
     elif content[0].text == EXPORTED:
         mask = [(field,) for field in document.resources[0].node.fields]
         call.record(document, Action.UPDATE, mask)
     else:
-        _compare_names(line, named, document.resources[0].node["name"])
+        written = document.resources[0].node["name"]
+        _compare_names(line, named, written.text, written.span, "this")
         call.record(document, Action.REPLACE, overwrites=document.resources[0].node[REST].absent)
 
 
-def _compare_names(line: CommandLine, named: Resource, written: Node) -> None:
-    name, other = named.identity.name, written.text
+def _name_in(source: Source) -> str | None:
+    """The name in one of the project's files, unless it is a placeholder."""
+    try:
+        documents = parse(source, as_json=source.syntax is JSON).documents
+    except (ParseError, LimitError):
+        return None
+    name = documents[0]["name"].text if documents else None
+    return name if re.fullmatch(r"[a-z][a-z\d-]*", name or "") else None
+
+
+def _compare_names(
+    line: CommandLine, named: Resource, other: str | None, at: Span, holder: str
+) -> None:
+    name = named.identity.name
     if isinstance(named, ComputeResource) and isinstance(name, str) and other not in (None, name):
         line.warn(
-            written.span,
-            f"this names {quote(other)}, and the command names {quote(name)}",
+            at,
+            f"{holder} names {quote(other)}, and the command names {quote(name)}",
             f"if {quote(name)} does not exist, gcloud creates {quote(other)}",
             "use one name in both",
             RuleId.IGNORED_FLAG,

@@ -25,15 +25,26 @@ _DECLARERS = ("declare", "export", "local", "readonly", "typeset")
 _PREFIXES = ("builtin", "command", "exec", "nohup", "sudo", "time")
 _STATUSES: dict[str | None, bool] = {"true": True, ":": True, "false": False}
 _SUCCEEDING = ("echo", "printf", "cd")
+# These do not run a command that is among their arguments.
+_NOT_WRAPPERS = {
+    *"bq cd chmod cp curl echo export gcloud gsutil mkdir mv printf rm sleep source touch".split()
+}
+_GCLOUD_ON_NEXT_LINE = re.compile(r"(?<!\s--)[ \t]\\\r?\n[ \t]*(?=gcloud\s)")
 
 
 class Observer(Protocol):
     def recognise(self, words: list[Value]) -> str | None:
         """The name of the command, if it is of interest."""
 
+    def is_in(self, text: str) -> bool:
+        """Whether shell text holds a command of interest."""
+
     def observe(self, name: str, words: list[Value], state: State, place: Place) -> Step | None: ...
 
     def observe_other(self, words: list[Value], state: State, place: Place) -> None: ...
+
+    def observe_swallowed(self, backslash: Span, program: str, state: State, place: Place) -> None:
+        """A stray backslash makes a gcloud command the arguments of `program`."""
 
     def observe_handover(self, source: Source, given: str, state: State, place: Place) -> None: ...
 
@@ -61,7 +72,10 @@ class Walker(Flow):
         return False
 
     def place(self) -> Place:
-        stack = (*self._calls, self.texts.span(self.site, self._site_end))
+        return self.place_of(self.texts.span(self.site, self._site_end))
+
+    def place_of(self, command: Span) -> Place:
+        stack = (*self._calls, command)
         return Place(self.branches, self.gates, stack, self.choices, self.open_conditions > 0)
 
     def script(self, block: tree.Block) -> None:
@@ -98,6 +112,10 @@ class Walker(Flow):
         first, *others = words
         head = state.purpose = self.texts.between(first.start, first.end)
         self.probe = None
+        if head in _NOT_WRAPPERS and (index := self._swallowed_command(head, words)):
+            # One mistake gives one finding, so each command is then read as it was meant.
+            self.command(tree.Command([*assignments, *words[:index]], []))
+            return self.command(tree.Command(words[index:], command.redirects))
         if head in _DECLARERS:
             self._declare(head, others)
             return True
@@ -126,6 +144,26 @@ class Walker(Flow):
         for name, binding in before.items():
             state.set(name, binding)
         return status
+
+    def _swallowed_command(self, program: str, words: list[Word]) -> int | None:
+        """The index of a `gcloud` that a stray backslash joins to the command above it."""
+        start = words[0].start
+        text = self.texts.between(start, words[-1].end)
+        joint = _GCLOUD_ON_NEXT_LINE.search(text)
+        starts = [word.start - start for word in words] if joint else []
+        if joint is None or joint.end() not in starts or not self.observer.is_in(text):
+            return None
+        # An indented line is meant as a continuation, such as a command to print.
+        if program != "gcloud" and self._column(start + joint.end()) > self._column(start):
+            return None
+        backslash = start + joint.start() + 1
+        at = self.texts.span(backslash, backslash + 1)
+        self.observer.observe_swallowed(at, program, self.state, self.place_of(at))
+        return starts.index(joint.end())
+
+    def _column(self, offset: int) -> int:
+        source, start, _ = self.texts.span(offset, offset)
+        return source.position(start)[1]
 
     def _assign(self, word: Word) -> bool:
         """Whether the value is known."""

@@ -18,6 +18,8 @@ _REFERENCE = re.compile(r"\b(env|inputs|matrix|needs|steps)\b(?:\.([\w-]+))?")
 _FOLDERS = {"github.workspace": TOP, "github.action_path": HERE}
 _SETS_PROJECT = r"google-github-actions/(?:auth|setup-gcloud)@"
 _ENVIRONMENT_FILE = "GITHUB_ENV"
+# A step with none of our commands may still write what a later one reads.
+_MAY_WRITE = re.compile(r"GITHUB_ENV|>|\btee\b|\.(?:ya?ml|json)\b")
 
 
 def jobs(host: Host, root: Node) -> Iterator[Job]:
@@ -73,7 +75,7 @@ def _run_job(host: Host, root: Node, job: Node, shell: Shell) -> None:
     has_choice = sum(bool(s["if"]) and host.matters(s["run"].text or "") for s in steps) > 1
     for step in steps:
         text = step["run"].text or ""
-        if not (host.matters(text) or _ENVIRONMENT_FILE in text or re.search(r">|\btee\b", text)):
+        if not (host.matters(text) or _MAY_WRITE.search(text)):
             continue
         own = variables | expressions.environment(step, variables)
         folder = _setting(root, job, step, "working-directory")
