@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 from trafficlint.limits import UsageError
 from trafficlint.model.ports import port_of
+from trafficlint.model.url import DEFAULT_PORTS, parse_url
 from trafficlint.platforms.profile import PROXYLESS
 from trafficlint.wording import quote
-
-_URL = r"(?i)(?:(https?)://|(xds):(?://[^/]*/)?)([^/?#\s]+)([^?#\s]*)(?:\?([^#\s]*))?(?:#.*)?"
-_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 class Request(NamedTuple):
@@ -30,14 +28,18 @@ class Request(NamedTuple):
 
     @staticmethod
     def parse(url: str, headers: Iterable[tuple[str, str]] = (), method: str = "") -> "Request":
-        parts = re.fullmatch(_URL, url)
-        if parts is None:
+        # A gRPC target has the parts of a URL after its own scheme and authority.
+        as_http, is_call = re.subn(r"(?i)^xds:(//[^/]*/)?", "http://", url)
+        parts = parse_url(as_http)
+        if parts is None or not parts.host or re.search(r"\s", url.partition("#")[0]):
             raise UsageError(
                 f"{quote(url)} should look like https://host/path or xds:///host/pkg.Service/Method"
             )
-        scheme = (parts[1] or parts[2]).lower()
+        scheme, _, host, port, path, query = map(str, parts)
+        scheme = "xds" if is_call else scheme.lower()
         # An HTTP client leaves its scheme's own port, and any user name, out of the Host header.
-        host = parts[3].rpartition("@")[2].removesuffix(_DEFAULT_PORTS.get(scheme, ""))
+        if port and port != DEFAULT_PORTS.get(scheme):
+            host += f":{port}"
         method = method.upper() or ("POST" if scheme == "xds" else "GET")
         others = []
         for name, value in headers:
@@ -45,7 +47,7 @@ class Request(NamedTuple):
                 host = value
             else:
                 others.append((name, value))
-        return Request(scheme, host, parts[4] or "/", parts[5] or "", method, tuple(others))
+        return Request(scheme, host, path or "/", query, method, tuple(others))
 
     @property
     def is_proxyless(self) -> bool:
