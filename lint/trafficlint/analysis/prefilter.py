@@ -6,10 +6,11 @@ and the rules that overlap them, are left for the full analysis.
 
 from bisect import bisect_left, insort
 
-from trafficlint.analysis.sets.paths import plainest_path
-from trafficlint.model.condition import HEADER, QUERY, Condition, Match, Operator
+from trafficlint.analysis.sets.paths import ending_for
+from trafficlint.model import patterns
+from trafficlint.model.condition import HEADER, PREFIX_PATHS, QUERY, Condition, Match, Operator
 from trafficlint.platforms.profile import Profile
-from trafficlint.routing.matching import is_skipped_by_grpc, judge
+from trafficlint.routing.matching import judge
 from trafficlint.routing.path_index import start_of
 from trafficlint.routing.request import Request
 from trafficlint.routing.table import Route, RouteMatch
@@ -53,105 +54,85 @@ def _plainest_value(condition: Condition) -> str | None:
     return str(condition.bounds.start) if condition.operator is Operator.RANGE else condition.text
 
 
-def _may_mislead(route: Route, match: Match, profile: Profile) -> bool:
-    """A match rule that takes nothing has no rival, yet the rule's others may be shadowed."""
-    if len(route.matches) == 1:
-        return False
-    is_skipped = profile.is_proxyless and is_skipped_by_grpc(match.path)
-    return is_skipped or bool(match.others or match.metadata_filters)
+def _plainest_path(path: Condition, profile: Profile) -> str | None:
+    """A path that passes, if one can be read off the condition."""
+    if path.unknown or path.operator is Operator.REGEX:
+        return None
+    text = path.text
+    if path.operator is Operator.TEMPLATE:
+        pieces = (piece for part in patterns.template_parts(text) for piece in part.pieces)
+        text = "".join("x" if piece in patterns.GLOBS else piece for piece in pieces)
+    ending = ending_for(profile)(text)
+    if ending is None or (ending and path.operator not in PREFIX_PATHS):
+        return None
+    return text + ending
 
 
-class _Earlier:
-    """The ways in so far, by how their paths start and by what they need."""
+class _MatchIndex:
+    """Matches by how their paths start, and by what they need."""
 
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
-        self.by_start: dict[str, dict[Need, list[Match]]] = {}
-        self.starts: list[str] = []
-        self.lengths: set[int] = set()
+    def __init__(self) -> None:
+        self._by_start: dict[str, dict[Need, list[Match]]] = {}
+        self._starts: list[str] = []
+        self._lengths: set[int] = set()
 
     def add(self, match: Match, start: str) -> None:
-        if start not in self.by_start:
-            self.by_start[start] = {}
-            self.lengths.add(len(start))
-            insort(self.starts, start)
-        self.by_start[start].setdefault(_need(match) if match.others else None, []).append(match)
+        if start not in self._by_start:
+            self._by_start[start] = {}
+            self._lengths.add(len(start))
+            insort(self._starts, start)
+        self._by_start[start].setdefault(_need(match), []).append(match)
 
-    def _above(self, path: str) -> list[dict[Need, list[Match]]]:
-        starts, size = self.by_start, len(path)
-        return [starts[path[:n]] for n in self.lengths if n <= size and path[:n] in starts]
+    def above(self, path: str) -> list[dict[Need, list[Match]]]:
+        """Those that a lower-case path may pass."""
+        prefixes = {path[:length] for length in self._lengths}
+        return [self._by_start[prefix] for prefix in prefixes if prefix in self._by_start]
 
     def overlaps(self, start: str) -> bool:
-        at = bisect_left(self.starts, start)
-        has_longer = at < len(self.starts) and self.starts[at].startswith(start)
-        return has_longer or bool(self._above(start))
-
-    def clears(self, route: Route, match: Match, start: str) -> bool:
-        path = plainest_path(match.path, self.profile)
-        needs_proof = _may_mislead(route, match, self.profile)
-        if path is None:
-            return not (needs_proof or self.overlaps(start))
-        buckets = self._above(path.lower())
-        if not (buckets or needs_proof):
-            return True
-        values = [(c.subject, c.name, _plainest_value(c)) for c in match.others if _is_sent(c)]
-        needs: list[Need] = [None, *values]
-        for subject, name, value in values:
-            if value is None:
-                return False
-            needs.append((subject, name, None))
-        rivals = [bucket[need] for bucket in buckets for need in needs if need in bucket]
-        if not (rivals or needs_proof) and len(values) < 2:
-            return True
-        if sum(map(len, rivals)) > _MOST_RIVALS:
-            return False
-        request = Request(
-            "xds" if self.profile.is_proxyless else "http",
-            "",
-            path,
-            "&".join(f"{name}={value}" for subject, name, value in values if subject == QUERY),
-            headers=tuple((name, str(v)) for subject, name, v in values if subject == HEADER),
-        )
-        return judge(match, request).holds is True and all(
-            judge(rival, request).holds is False for some in rivals for rival in some
-        )
+        at = bisect_left(self._starts, start)
+        has_longer = at < len(self._starts) and self._starts[at].startswith(start)
+        return has_longer or bool(self.above(start))
 
 
-def _plainly_alive(ways: list[RouteMatch], starts: list[str], profile: Profile) -> set[Route]:
-    """The rules with a path that starts in a way that no earlier one does: most, in most maps."""
-    first: dict[str, int] = {}
-    for position, start in enumerate(starts):
-        first.setdefault(start, position)
-    # Each start, under the shorter ones that it starts with, and the first way in among them.
-    stack, alive = [("", first.pop("", len(ways)))], set()
-    for start in sorted(first):
-        while not start.startswith(stack[-1][0]):
-            stack.pop()
-        position, earliest = first[start], stack[-1][1]
-        stack.append((start, min(position, earliest)))
-        route, match = ways[position]
-        is_first = position < earliest and match.path.operator is not Operator.REGEX
-        if is_first and not _may_mislead(route, match, profile):
-            alive.add(route)
-    return alive
+def _is_reached(route: Route, match: Match, earlier: _MatchIndex, profile: Profile) -> bool:
+    """Whether the plainest request of a match certainly gets past the earlier ones."""
+    # A match that takes nothing has no rival, yet the rule's others may be shadowed.
+    if len(route.matches) == 1 and not earlier.overlaps(start_of(match.path)):
+        return True
+    path = _plainest_path(match.path, profile)
+    if path is None:
+        return False
+    values = [(c.subject, c.name, _plainest_value(c)) for c in match.others if _is_sent(c)]
+    needs = [None, *values, *((subject, name, None) for subject, name, _ in values)]
+    rivals = [bucket.get(need, ()) for bucket in earlier.above(path.lower()) for need in needs]
+    if any(value is None for *_, value in values) or sum(map(len, rivals)) > _MOST_RIVALS:
+        return False
+    request = Request(
+        "xds" if profile.is_proxyless else "http",
+        "",
+        path,
+        "&".join(f"{name}={value}" for subject, name, value in values if subject == QUERY),
+        headers=tuple((name, str(v)) for subject, name, v in values if subject == HEADER),
+    )
+    return judge(match, request).holds is True and all(
+        judge(rival, request).holds is False for some in rivals for rival in some
+    )
 
 
 def find_suspects(ways: list[RouteMatch], profile: Profile) -> tuple[list[Route], list[RouteMatch]]:
-    """The rules that may be dead, and the ways in that can bear on them."""
-    starts = [start_of(match.path) for _, match in ways]
-    earlier, cleared = _Earlier(profile), _plainly_alive(ways, starts, profile)
-    if all(route in cleared for route, _ in ways):
-        return [], []
-    for (route, match), start in zip(ways, starts, strict=True):
-        if route not in cleared and earlier.clears(route, match, start):
+    """The rules that may be dead, and the matches that can bear on them."""
+    entries = [(route, match, start_of(match.path)) for route, match in ways]
+    earlier, cleared = _MatchIndex(), set()
+    for route, match, start in entries:
+        if route not in cleared and _is_reached(route, match, earlier, profile):
             cleared.add(route)
         earlier.add(match, start)
-    doubtful, last = _Earlier(profile), 0
-    for position, (route, match) in enumerate(ways, 1):
+    # Nothing after the last suspect can shadow one.
+    while entries and entries[-1][0] in cleared:
+        entries.pop()
+    suspects = _MatchIndex()
+    for route, match, start in entries:
         if route not in cleared:
-            doubtful.add(match, starts[position - 1])
-            last = position
-    near = [
-        way for way, start in zip(ways[:last], starts, strict=False) if doubtful.overlaps(start)
-    ]
+            suspects.add(match, start)
+    near = [(route, match) for route, match, start in entries if suspects.overlaps(start)]
     return [*dict.fromkeys(route for route, _ in near if route not in cleared)], near

@@ -1,21 +1,32 @@
-"""Narrow a list of matches to those whose path could fit, so long lists stay cheap."""
+"""Compare paths by the text that they start with, so that long lists of rules stay cheap."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from os.path import commonprefix
 
-import re2
-
-from trafficlint.model import patterns
 from trafficlint.model.condition import Condition, Operator
 from trafficlint.sequences import grouped
 
 _LONGEST_BOUND = 64
+# Plain characters, less the last if a repeat may apply to it.
+_LITERAL_START = r"\^?((?:[\w/-]|\\[./])+)(?![*?{]|\(\?[^:]|\\Q)"
+_CHOICE_OF_WORDS = r"(?<!\\)\((?:\?:)?[\w|-]+\)"
 
 
 @lru_cache(maxsize=4096)
 def regex_bounds(pattern: str) -> tuple[bytes, bytes]:
-    """Everything that a regex matches sorts between these."""
+    """Two texts between which everything that a regex matches is sorted."""
+    import re2
+
+    from trafficlint.model import patterns
+
+    # Most patterns show their start, and asking RE2 for it costs ten times as much.
+    literal = re.match(_LITERAL_START, pattern)
+    has_branches = "|" in re.sub(_CHOICE_OF_WORDS, "", pattern)
+    if literal and not has_branches and not any(patterns.regex_errors([pattern])):
+        start = literal[1].replace("\\", "").encode()
+        return start, start + b"\xff"
     compiled = patterns.regex(pattern)
     try:
         return compiled.possiblematchrange(_LONGEST_BOUND) if compiled else (b"", b"\xff")
@@ -35,13 +46,30 @@ def start_of(path: Condition) -> str:
     return path.text.lower()
 
 
+def may_shadow(paths: Sequence[Condition]) -> bool:
+    """Whether earlier paths may take all that a later one does. In most lists, none can."""
+    entries = sorted((start_of(path), position) for position, path in enumerate(paths))
+    for index, (start, position) in enumerate(entries):
+        for following in range(index + 1, len(entries)):
+            longer, other_position = entries[following]
+            if not longer.startswith(start):
+                break
+            operator = paths[position].operator
+            # Longer paths can cover a regex such as /(a|b), and / covers the empty prefix.
+            if longer == start or operator is Operator.REGEX or not start:
+                return True
+            if position < other_position and operator is not Operator.EXACT:
+                return True
+    return False
+
+
 class PathIndex:
     def __init__(self, paths: Iterable[Condition]) -> None:
         self._by_start = grouped((start_of(path), position) for position, path in enumerate(paths))
         self._lengths = {len(start) for start in self._by_start}
 
     def positions_for(self, path: str) -> list[int]:
-        """In ascending order."""
+        """The positions of the conditions that the path may pass, in ascending order."""
         path = path.lower()
         starts = {path[:length] for length in self._lengths}
         return sorted(position for start in starts for position in self._by_start.get(start, ()))

@@ -1,9 +1,7 @@
-"""What can be said of a path without building any automaton."""
+"""How the start of a path is completed to a whole one."""
 
 from collections.abc import Callable
 
-from trafficlint.model import patterns
-from trafficlint.model.condition import PREFIX_PATHS, Condition, Operator
 from trafficlint.platforms.profile import Profile
 
 
@@ -24,17 +22,3 @@ def _grpc_ending(start: str) -> str | None:
 
 def ending_for(profile: Profile) -> Callable[[str], str | None]:
     return _grpc_ending if profile.is_proxyless else _http_ending
-
-
-def plainest_path(path: Condition, profile: Profile) -> str | None:
-    """A path that passes, if one can be read off the condition."""
-    if path.unknown or path.operator is Operator.REGEX:
-        return None
-    text = path.text
-    if path.operator is Operator.TEMPLATE:
-        pieces = (piece for part in patterns.template_parts(text) for piece in part.pieces)
-        text = "".join("x" if piece in patterns.GLOBS else piece for piece in pieces)
-    ending = ending_for(profile)(text)
-    if ending is None or (ending and path.operator not in PREFIX_PATHS):
-        return None
-    return text + ending
