@@ -37,7 +37,6 @@ def test_our_files_are_checked_under_any_name(repo, name, content):
         "backends:\n- host: 10.0.0.1\nhealthChecks: [ping]",
         "name: auth\nloadBalancingScheme: EXTERNAL_MANAGED\nforwardingRules: [a]",
         "name: auth\nloadBalancingScheme: EXTERNAL_MANAGED\nauthority: a.test\ntimeout: 1s",
-        "name: main\ndefaultService: global/backendServices/web\nrouteRules: []",
         "- IPProtocol: tcp\n  ports: ['80']",
         "name: old\ncheckIntervalSec: 5\nrequestPath: /\nport: 80",
         "name: assets\nbucketName: assets\nenableCDN: true",
@@ -59,6 +58,20 @@ def test_another_tools_file_is_silent_and_never_called_valid(repo, text):
 def test_queue_yaml_beside_app_yaml_is_ours_whatever_it_holds(repo):
     repo.write({"queue.yaml": "queues: 5", "app.yaml": "runtime: python312"})
     assert [severity for _, severity in repo.failures()] == ["error"]
+
+
+@pytest.mark.parametrize("name", ["mesh.yaml", "grpc-mesh.yml", "mesh.prod.yaml"])
+@pytest.mark.parametrize(
+    "text", ["name: shop", "\ufeff# Ours\r\nlabels:\r\n  a: b\r\nname: shop\r\n"]
+)
+def test_a_mesh_with_only_a_name_is_told_by_its_files_name(repo, name, text):
+    (mesh,) = repo.write({name: text.encode()}).json("check")["resources"]
+    assert (mesh["kind"], mesh["name"]) == ("mesh", "shop")
+
+
+def test_a_path_matcher_on_its_own_is_named_but_not_judged_as_a_map(repo):
+    repo.write({"a.yaml": "name: main\ndefaultService: global/backendServices/web\nrouteRules: []"})
+    assert [each["rule"] for each in repo.findings()] == ["unread-definition"]
 
 
 def test_kind_forces_the_matter(repo):

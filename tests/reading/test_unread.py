@@ -56,6 +56,23 @@ FORMS = {
     "main.tf.j2": ('resource "google_compute_url_map" "site" {}\n', 1),
     "map.yaml.j2": ("# A map\npathMatchers:\n{% for m in all %}\n- name: a\n{% endfor %}", 2),
     "README.md": (RUNBOOK, 4),
+    "map.jsonc": (f'// A map\n{{"name": "site", "defaultService": "{LINK}",}}', 2),
+    "map.txt": (MAP, 2),
+    "service.txt": ("name: web\nkind: compute#backendService\n", 2),
+    "commands.txt": ("gcloud tasks queues create mail\n", 1),
+    "values.yaml": ("tasks:\n  mail:\n    rateLimits: {maxDispatchesPerSecond: 5}\n---", 3),
+    "named.yml": (
+        "mail:\n  name: projects/p/locations/l/queues/q\n  retryConfig: {maxAttempts: 5}\n---",
+        2,
+    ),
+    "stages.yaml": ("live:\n  queue:\n  - name: a\n    rate: 5/s\n---", 2),
+    "config-map.yaml": (
+        f"apiVersion: v1\nkind: ConfigMap\ndata:\n  m: |\n    defaultService: {LINK}\n---",
+        5,
+    ),
+    "web.yaml": ("web:\n  backends:\n  - group: zones/z/instanceGroups/a\n---", 3),
+    "tests.yaml": (f"- host: a.test\n  path: /\n  service: {LINK}\n", 3),
+    "redirects.yaml": ("tests:\n- host: a.test\n  expectedOutputUrl: https://b.test/\n---", 3),
 }
 
 
@@ -86,6 +103,14 @@ def test_each_form_draws_one_note_at_its_first_definition(repo, name, encoding):
         ("mail.test.ts", FIREBASE),
         ("client.py", "# First run gcloud tasks queues create mail\n"),
         ("client.js", 'console.error("run gcloud tasks queues create mail");\n'),
+        ("schema.json", '{"properties": {"maxDispatchesPerSecond": {"type": "number"}}}'),
+        ("app.yaml", "mail:\n  name: projects/p/locations/l/queues/q\n"),
+        ("app.yaml", "live:\n  queue:\n  - name: a\n    workers: 5\n"),
+        ("notes.txt", f"Set its defaultService: {LINK} first.\n"),
+        ("list.txt", "kind: compute#backendServiceList\n"),
+        ("app.yaml", "name: shop\n"),
+        ("mesh.yaml", "name: My Mesh\n"),
+        ("mesh.yaml", "name: cube\nvertices: 8\n"),
         ("show.ps1", "gcloud tasks queues describe mail\n"),
     ],
 )
@@ -285,6 +310,19 @@ def test_an_ingress_with_no_class_counts_beside_a_service_that_is_marked_for_gke
     assert notes(repo) == []
     repo.write({"service.yaml": """cloud.google.com/neg: '{"ingress": true}'\n"""})
     assert notes(repo) == [("ingress.yaml", 2, "note")]
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("spec: {}", 1),
+        ("spec: {ingressClassName: nginx}", 0),
+        ("metadata: {annotations: {alb.ingress.kubernetes.io/scheme: internal}}", 0),
+    ],
+)
+def test_in_a_project_on_google_cloud_an_ingress_counts_unless_it_is_anothers(repo, body, count):
+    repo.write({"k8s/ingress.yaml": f"apiVersion: v1\nkind: Ingress\n{body}\n", "map.yaml": MAP})
+    assert len(notes(repo)) == count
 
 
 def test_a_route_in_terraform_counts_only_on_google_cloud(repo):

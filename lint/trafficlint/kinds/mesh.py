@@ -23,10 +23,17 @@ class NetworkResource(Resource):
         return bool(self.node["createTime"] or self.node["selfLink"])
 
 
+# A line that a mesh with no telling key may have: a comment, a label or one of three keys.
+_PLAIN_LINES = r"(?:(?:[ \t#-]|description:|labels:).*\n?|\r?\n)*"
+
+
 class Mesh(NetworkResource):
     kind = noun = "mesh"
     collections = ("meshes",)
-    signature = Signature(own="interceptionPort", pattern=r"name\W+[^\n]*/meshes/")
+    signature = Signature(
+        own="interceptionPort",
+        pattern=rf"name\W+[^\n]*/meshes/|\A[^\w\s]*{_PLAIN_LINES}name:.*\n?{_PLAIN_LINES}\z",
+    )
     terraform_types = network_types("mesh")
     gcloud_groups = ("network-services meshes",)
 

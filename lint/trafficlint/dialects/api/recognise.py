@@ -1,5 +1,6 @@
 """Tell by content what a YAML or JSON document is. Other tools' files must give nothing."""
 
+import os
 import re
 from collections.abc import Iterator, Set
 
@@ -9,7 +10,7 @@ from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.cmek_config import CmekConfig
 from trafficlint.kinds.expectations import Expectations, is_expectations, reads_as_expectations
 from trafficlint.kinds.forwarding_rule import ForwardingRule
-from trafficlint.kinds.mesh import Gateway
+from trafficlint.kinds.mesh import Gateway, Mesh
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.kinds.service_route import route_kind
 from trafficlint.kinds.task import Task
@@ -62,7 +63,7 @@ def find_resources(node: Node, depth: int = 0) -> Iterator[tuple[Kind, Node]]:
     fields = node.fields
     if "apiVersion" in fields or not fields:
         return
-    if kind := kind_of(node):
+    if kind := kind_of(node) or (Mesh if depth == 0 and _is_bare_mesh(node) else None):
         yield kind, node
         return
     for key in _BY_COLLECTION:
@@ -78,6 +79,13 @@ def find_resources(node: Node, depth: int = 0) -> Iterator[tuple[Kind, Node]]:
         kind = kind_of(inner) if inner.is_mapping else None
         if kind and (len(fields) <= 4 or inner["kind"]):
             yield kind, inner
+
+
+def _is_bare_mesh(node: Node) -> bool:
+    """Google's guides write only a name in mesh.yaml, so the file's own name has to tell."""
+    is_so_called = re.search(r"(^|[-_.])mesh[-_.]", os.path.basename(node.source.path))
+    is_id = node["name"].unknown or re.fullmatch(r"[a-z][a-z\d-]*", node["name"].text or "")
+    return bool(is_so_called and is_id) and node.fields.keys() <= {"name", "description", "labels"}
 
 
 def _kind_by_name(node: Node) -> Kind | None:

@@ -65,17 +65,17 @@ def load_objects(source: Source, context: Context) -> Document:
     findings = [(f, None) for f in syntax_findings(parsed) if f.rule == RuleId.DUPLICATE_KEY]
     unknowns = (node.unknown for each in ours for node in each.spec.walk())
     holes = {hole for unknown in unknowns if unknown for hole in unknown.holes}
-    others = unread_in(source.path, _without_kinds(source, objects), lambda kind: False, list)
+    others = unread_in(source.path, _without_objects(source, objects), lambda kind: False, list)
     document = combine([*documents, Document(findings=findings), others])
     return document._replace(unknowns=[name for name in parsed.unknowns if name in holes])
 
 
-def _without_kinds(source: Source, objects: list[Object]) -> bytes:
-    """So that the objects which were read are not taken for misspelt ones."""
+def _without_objects(source: Source, objects: list[Object]) -> bytes:
+    """So that the objects which were read are not taken for unread ones."""
     pieces: list[str] = []
     done = 0
-    for start, end in sorted({each.node["kind"].span[1:] for each in objects}):
-        pieces += (source.text[done:start], " " * (end - start))
+    for start, end in sorted({each.node.span[1:] for each in objects}):
+        pieces += (source.text[done:start], re.sub(".", " ", source.text[start:end]))
         done = end
     return "".join([*pieces, source.text[done:]]).encode(errors="replace")
 

@@ -10,5 +10,7 @@ OTHER_FILES = {
     **dict.fromkeys(".py .rb .rake .ps1 .psm1 .bat .cmd .zsh .fish .hcl".split(), YAML),
     **dict.fromkeys(".tpl .tmpl .tftpl .template .j2 .jinja .erb .gotmpl".split(), YAML),
     ".ipynb": JSON,
+    **dict.fromkeys((".jsonc", ".json5"), _C_LIKE),
+    ".txt": YAML,
     **dict.fromkeys((".md", ".markdown", ".xml"), _MARKUP),
 }

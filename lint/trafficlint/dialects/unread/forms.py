@@ -4,44 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from trafficlint.dialects.unread import extents
 from trafficlint.kinds import KINDS
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.model.resource import Resource
-
-
-def _whole_file(text: str, at: int) -> str:
-    return text
-
-
-def _document(text: str, at: int) -> str:
-    """The YAML document around an offset."""
-    end = text.find("\n---", at)
-    return text[max(text.rfind("\n---", 0, at), 0) : end if end >= 0 else None]
-
-
-def _fenced_blocks(text: str, at: int) -> str:
-    blocks = re.split(r"(?m)^[ \t>]*(?:```|~~~).*", text)[1::2]
-    return "".join([*blocks, text[at : at + 2000].partition("\n\n")[0]])
-
-
-def _options(text: str, at: int) -> str:
-    """A task function up to its body, unless its options use a name from elsewhere in the file."""
-    start = text.rfind("\n", 0, at) + 1
-    head = re.match(r"(?s)(.{0,2000}?)(=>|\bfunction\b|\ndef \w+)", text[at : at + 2100])
-    if head is None:
-        return text
-    without_parameters = re.sub(r"\([\w\s,:<>]*\)\s*$", "", head[1])
-    options = re.sub(r"""(["']).*?\1|[\w.]+\s*[:=(]""", "", without_parameters)
-    names = set(re.findall(r"(?<![\w.])[A-Za-z_$]\w*", options))
-    is_literal = names <= {"async", "true", "false"} and "..." not in options
-    return text[start : at + head.end()] if is_literal else text
-
-
-def _queue_lines(text: str, at: int) -> str:
-    """Of an application's code, the lines that may bear on a queue's settings."""
-    words = r"(?i)queue|rate|retry|backoff|dispatch|attempt|doubling|second|concurren|override"
-    return "\n".join(line for line in text.splitlines() if re.search(words, line))
 
 
 class Form(NamedTuple):
@@ -53,19 +20,21 @@ class Form(NamedTuple):
     pattern: str
     # What the file must also hold.
     needs: str = ""
-    # The text that decides what a definition does, from the file's text and its offset.
-    extent: Callable[[str, int], str] = _whole_file
+    extent: Callable[[str, int], str] = extents.whole_file
     # It counts only if the project defines none of these kinds.
     unless_defined: tuple[type[Resource], ...] = ()
-    # It counts only if this file or one beside it matches this.
+    # It counts only if a file in its folder matches this, or the project defines one of the kinds.
     beside: str = ""
+    or_defined: tuple[type[Resource], ...] = ()
+    # It does not count if its extent matches this.
+    unless: str = ""
     # What marks its maker's own sample, which is listed as skipped and draws no note.
     sample: str = ""
-    # For a pattern that allows slips: the right spelling, which is a dialect's to read.
+    # For a pattern that allows typos: the right spelling, which is a dialect's to read.
     correct: str = ""
 
 
-_MAIN_KINDS = [kind for kind in KINDS.values() if kind.decides_traffic]
+_MAIN_KINDS = tuple(kind for kind in KINDS.values() if kind.decides_traffic)
 _TYPES = "|".join(each.name for kind in _MAIN_KINDS for each in kind.terraform_types)
 _CLASSES = "(?:Region)?(?:URLMap|UrlMap|BackendService)|G(?:rpc|RPC)Route|H(?:ttp|TTP)Route"
 _YAML = r"\.ya?ml(\.\w+)?$"
@@ -74,10 +43,19 @@ _CODE = r"\.([mc]?[jt]s|py|go|java|kt|cs)$"
 _TEMPLATE = r"\.(tpl|tmpl|tftpl|template|j2|jinja|erb|gotmpl)$"
 _MARKDOWN = r"\.(md|markdown)$"
 _IS = r"""["']?:[ \t]*["']?"""
+_DATA = r"\.(ya?ml|json[c5]?|txt)(\.\w+)?$"
+# What comes before a key of YAML or JSON.
+_KEY = r"""(?m:^[ \t-]*|[{,] ?)["']?"""
+_BACKEND = r"\S*\bbackend(?:Service|Bucket)s/[\w-]*"
 _SET_TO = r'"?\s*[=:]\s*"'
 _GATEWAY = rf"gatewayClassName{_IS}gke-(?:l7|td)"
+_STATIC_IP = r"kubernetes\.io/ingress\.(?:global|regional)-static-ip-name"
+_GKE_FRONTEND = r"networking\.gke\.io/(?:managed-certificates|v1beta1\.FrontendConfig)"
+_INGRESS = "the URL map that GKE makes of this Ingress"
 _EXPORT = "to check what it makes, keep a copy from `gcloud compute url-maps export`"
 _DESCRIBE = "to check what it makes, keep a copy from gcloud's `describe` or `export`"
+_DESCRIBE_QUEUE = "to check it, keep a copy from `gcloud tasks queues describe`"
+_EXTRACT = "to check it, keep it alone in a .yaml or .json file"
 # Between the words of a command, whether it is one string or a list of them.
 _GAP = r"""[\s"',\\`^-]+"""
 
@@ -87,13 +65,13 @@ def _loosely(name: str) -> str:
     return "[-_ ]?".join(f"{word.removesuffix('s')}s?" for word in re.split("[-_ ]", name))
 
 
-def _slips() -> Iterator[Form]:
+def _misspellings() -> Iterator[Form]:
     """A misspelling that makes the only definition in a file look like another tool's."""
     types = "|".join(map(_loosely, _TYPES.split("|")))
     yield Form(
         "this misspelt resource",
         "check the word `resource`, the type and their double quotes",
-        r"\.(tf|tofu)$",
+        _TERRAFORM,
         rf"""(?m:^r\w+[ \t]+["']?(?:{types})["']?[ \t])""",
         correct=rf"""resource\s+"?(?:{_TYPES})"?\s""",
     )
@@ -112,7 +90,7 @@ def _slips() -> Iterator[Form]:
         _YAML,
         rf"(?im:^kind{_IS}(?:(?:Compute|NetworkServices)(?:{_CLASSES})|CloudTasksQueue)s?[\"']?\r?$)",
         needs="(?m)^spec:",
-        extent=_document,
+        extent=extents.yaml_document,
     )
 
 
@@ -133,28 +111,20 @@ def _commands() -> Iterator[Form]:
                 _MARKDOWN,
                 _GAP.join([*group.split(), r"(?:create|import)\b"]),
                 needs="gcloud",
-                extent=_fenced_blocks,
+                extent=extents.fenced_blocks,
                 unless_defined=(Queue, QueueFile) if kind is Queue else (kind,),
             )
 
 
 FORMS = (
     Form(
-        "the URL map that GKE makes of this Ingress",
+        _INGRESS,
         _EXPORT,
         _YAML,
-        rf"""(?:ingress\.class|ingressClassName){_IS}gce\b|kind{_IS}MultiClusterIngress["']?\s""",
+        rf"""(?:ingress\.class|ingressClassName){_IS}gce\b|kind{_IS}MultiClusterIngress["']?\s"""
+        rf"|{_STATIC_IP}|{_GKE_FRONTEND}",
         needs=rf"kind{_IS}(?:MultiCluster)?Ingress\b",
-        extent=_document,
-    ),
-    Form(
-        "the URL map that GKE makes of this Ingress",
-        _EXPORT,
-        _YAML,
-        r"kubernetes\.io/ingress\.(?:global|regional)-static-ip-name"
-        r"|networking\.gke\.io/(?:managed-certificates|v1beta1\.FrontendConfig)",
-        needs=rf"kind{_IS}Ingress\b",
-        extent=_document,
+        extent=extents.yaml_document,
     ),
     Form(
         "the URL map that GKE makes of this Gateway",
@@ -162,7 +132,7 @@ FORMS = (
         _YAML,
         _GATEWAY,
         needs=rf"kind{_IS}Gateway\b",
-        extent=_document,
+        extent=extents.yaml_document,
     ),
     Form(
         "this route of a GKE Gateway",
@@ -170,24 +140,36 @@ FORMS = (
         _YAML,
         rf"(?m:^kind{_IS}(?:HTTP|GRPC)Route\b)",
         needs=r"gateway\.networking\.k8s\.io",
-        extent=_document,
+        extent=extents.yaml_document,
         beside=_GATEWAY,
     ),
     Form(
-        "the URL map that GKE makes of this Ingress",
+        _INGRESS,
         _EXPORT,
         _YAML,
         rf"(?m:^kind{_IS}Ingress\s)",
-        extent=_document,
-        # An Ingress with no class is GKE's, and these annotate the services behind one.
+        extent=extents.yaml_document,
+        # These annotate the services behind one of GKE's.
         beside=r'cloud\.google\.com/(?:backend-config|neg.*"ingress": *true)',
+        unless=r"(?i)ingress\.?class\w*\W+(?!gce)\w",
+    ),
+    Form(
+        _INGRESS,
+        _EXPORT,
+        _YAML,
+        rf"(?m:^kind{_IS}Ingress\s)",
+        extent=extents.yaml_document,
+        # On GKE, one that names no class and no controller is Google's.
+        beside=r"(?:cloud\.google\.com|\.gke\.io)/[\w-]+\W?:",
+        or_defined=_MAIN_KINDS,
+        unless=rf"(?i)ingress\.?class|\.ingress\.kubernetes\.io/|{_STATIC_IP}|{_GKE_FRONTEND}",
     ),
     Form(
         "the URL map that GKE makes of this Ingress or Gateway",
         _EXPORT,
         _TERRAFORM,
         rf"gatewayClassName{_SET_TO}gke-(?:l7|td)|ingress(?:\.class|_class_name){_SET_TO}gce\b"
-        r"|kubernetes\.io/ingress\.(?:global|regional)-static-ip-name",
+        rf"|{_STATIC_IP}",
     ),
     Form(
         "this Gateway API route",
@@ -203,7 +185,7 @@ FORMS = (
         _YAML,
         rf"kind{_IS}(?:{_CLASSES}|Queue)\b",
         needs=r"(?:compute|cloudtasks|networkservices)\.gcp[.\w-]*\.(?:upbound|crossplane)\.io/",
-        extent=_document,
+        extent=extents.yaml_document,
         sample=r"meta\.upbound\.io/example-id",
     ),
     Form(
@@ -241,11 +223,11 @@ FORMS = (
     ),
     Form(
         "the queue that Firebase makes for this function",
-        "to check it, keep a copy from `gcloud tasks queues describe`",
+        _DESCRIBE_QUEUE,
         _CODE,
         r"\bonTaskDispatched(?:<[^(]*>)?\(|\btasks\s*\.taskQueue\(|\bon_task_dispatched\(",
         needs="firebase.functions",
-        extent=_options,
+        extent=extents.task_options,
     ),
     Form(
         "the module that this Terragrunt file deploys",
@@ -275,12 +257,58 @@ FORMS = (
     Form("this Pulumi resource", _DESCRIBE, _CODE, r"\bQueue\(", needs=r"pulumi_gcp\.cloudtasks"),
     Form(
         "the queue that this code creates",
-        "to check it, keep a copy from `gcloud tasks queues describe`",
+        _DESCRIBE_QUEUE,
         rf"{_CODE}|\.(php|rb)$",
         r"(?:\.|->)(?:create_queue|[cC]reateQueue(?:Async)?)\(",
         needs=r"(?i:google.cloud.tasks|cloudtasks/api)|tasks_v2",
-        extent=_queue_lines,
+        extent=extents.queue_lines,
+    ),
+    Form(
+        "this queue",
+        _EXTRACT,
+        _DATA,
+        rf"{_KEY}max(?:DispatchesPerSecond|ConcurrentDispatches){_IS}[\d$]",
+        extent=extents.yaml_document,
+    ),
+    Form(
+        "this queue",
+        _EXTRACT,
+        _DATA,
+        rf"{_KEY}name{_IS}projects/[^/\s]+/locations/[^/\s]+/queues/",
+        needs="retryConfig|rateLimits",
+        extent=extents.yaml_document,
+    ),
+    Form(
+        "this list of queues",
+        "to check it, keep it in a queue.yaml",
+        _DATA,
+        r"\bqueue:\s+- name:",
+        needs=r"\brate: *[\d.]+/[smhd]\b",
+        extent=extents.yaml_document,
+    ),
+    Form(
+        "this URL map",
+        _EXTRACT,
+        _DATA,
+        rf"""{_KEY}(?:defaultService{_IS}{_BACKEND}|kind{_IS}compute#urlMap\b)""",
+        extent=extents.yaml_document,
+    ),
+    Form(
+        "this backend service",
+        _EXTRACT,
+        _DATA,
+        rf"{_KEY}(?:kind{_IS}compute#backendService\b|group{_IS}\S*/(?:instance|networkEndpoint)Groups/)",
+        needs="backends|compute#backendService",
+        extent=extents.yaml_document,
+    ),
+    Form(
+        "this list of a URL map's tests",
+        "to run them, put them under `tests` in the map",
+        _DATA,
+        rf"{_KEY}(?:service{_IS}{_BACKEND}|expected(?:OutputUrl|RedirectResponseCode){_IS}\w)",
+        needs=rf"{_KEY}host{_IS}",
+        extent=extents.yaml_document,
     ),
     *_commands(),
-    *_slips(),
+    *_misspellings(),
 )

@@ -22,6 +22,7 @@ _HINT = (
     r"|cdktf|firebase|lb-|cloud[-_]tasks|google_|backend(?:Service|Bucket)s/|pathMatcher"
     r"|loadBalancingScheme|create_queue|[cC]reateQueue|queue[-:]"
     r"|: (?:Compute[UB]|CloudTasks|NetworkServices)"
+    r"|Dispatches|/queues/|compute#|Groups/|expected(?:OutputUrl|Redirect)"
 )
 # A SARIF, JSON or Code Quality report quotes the commands and pages that it is about.
 _REPORT = r'\A\s*(?:\{\s*"(?:\$schema": *"[^"]*sarif|findings")|\[\s*\{\s*"description")'
@@ -49,8 +50,12 @@ def _definitions(source: Source, data: bytes, form: "Form") -> Iterator[Span]:
     for start, end in offsets_of(form.pattern, source.text, _MOST_DEFINITIONS):
         line = source.line_span(source.position(start)[0])
         is_correct = form.correct and re.fullmatch(form.correct, source.text[start:end])
-        if not (is_correct or re.match(_TALK, source.text[line.start : start][:400])):
-            yield Span(source, start, min(end, line.end))
+        if is_correct or re.match(_TALK, source.text[line.start : start][:400]):
+            continue
+        if not (form.unless and re.search(form.unless, form.extent(source.text, start))):
+            text = source.text[start:end]
+            indent = len(text) - len(text.lstrip(" \t-{,"))
+            yield Span(source, start + indent, min(end, line.end))
 
 
 def unread_in(
@@ -75,7 +80,8 @@ def unread_in(
         spans = [*_definitions(source, data, form)]
         if not spans or any(map(is_defined, form.unless_defined)):
             continue
-        if not form.beside or any(matches(form.beside, text) for text in neighbours()):
+        is_placed = not form.beside or any(matches(form.beside, text) for text in neighbours())
+        if is_placed or any(map(is_defined, form.or_defined)):
             found += ((span, form) for span in spans)
     if not found:
         return NOT_OURS
