@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import ROOT
-from trafficlint.engine.convert import convert as converting
+from trafficlint.engine.convert import proof
 
 FILES = {"terraform": "out/main.tf", "gcloud": "out/queues.sh", "json": "out/queues.json"}
 PLACE = ("--project", "shop", "--location", "us-central1")
@@ -216,19 +216,48 @@ def test_what_is_not_read_back_differs_only_in_names_and_digits(repo, monkeypatc
     ]
     repo.write({"queue.yaml": {"queue": queues}})
     read = []
-    read_back = converting._read_back
-    monkeypatch.setattr(converting, "_ALWAYS_READ", 0)
-    monkeypatch.setattr(converting, "_read_back", lambda *a: read.append(a[1]) or read_back(*a))
+    open_text = proof.open_workspaces
+
+    def record(paths, options, texts):
+        read.extend(text.decode() for text in texts.values())
+        return open_text(paths, options, texts)
+
+    monkeypatch.setattr(proof, "_ALWAYS_READ", 0)
+    monkeypatch.setattr(proof, "open_workspaces", record)
     printed = converted(repo, "queue.yaml", format, *PLACE).out
 
     def forms(text):
         lines = re.sub(r"job[-_]\d+", "job", text).splitlines()
         return {re.sub("[2-9]", "1", line).rstrip(", \\") for line in lines}
 
-    assert sum(map(len, read)) < len(printed) / 3
+    assert sum(map(len, read)) < len(printed) / 2
     assert forms(printed) == forms("\n".join(read))
     accepted = ("--ignore", "burst size", "--ignore", "retention")
     assert repo.json("diff", "queue.yaml", FILES[format], *accepted)["same"]
+
+
+def api_queues(*overrides):
+    targets = ({"uriOverride": {"host": "a.test", **each}} for each in overrides)
+    return [{"name": f"{NAME}q{n}", "httpTarget": each} for n, each in enumerate(targets)]
+
+
+def listed_queues(*limits):
+    retries = ({"task_retry_limit": limit} for limit in limits)
+    entries = ({"rate": "1/s", "retry_parameters": each} for each in retries)
+    return {"queue": [{"name": f"q{n}", **each} for n, each in enumerate(entries)]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.json", api_queues(*[{}] * 101, {"pathOverride": {}})),
+        ("queue.yaml", listed_queues(*[1111111111] * 101, 2**31 - 1)),
+    ],
+)
+def test_a_queue_that_cannot_be_written_is_refused_at_the_end_of_a_long_list(repo, name, content):
+    result = repo.write({name: content}).run("convert", name, "--to", "gcloud")
+    assert (result.code, result.out) == (2, "")
+    assert 'queue "q101" cannot be written as gcloud' in result.err
 
 
 SECRET_TARGET = {

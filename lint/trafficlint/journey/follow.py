@@ -13,7 +13,7 @@ from trafficlint.model.project import Project, once_per_project, per_project
 from trafficlint.model.resource import Resource
 from trafficlint.queues.dispatch import HTTP_DEADLINE
 from trafficlint.queues.retry import schedule_of
-from trafficlint.queues.settings import QueueSettings, api_retry, duration_in
+from trafficlint.queues.settings import QueueSettings, duration_in, for_task
 from trafficlint.routing.choice import HostIndex, best_maps, choice_key
 from trafficlint.routing.hosts import choose_host, names_host
 from trafficlint.routing.listener import listeners_of
@@ -35,7 +35,8 @@ def follow(
     address = address_of(queue, task)
     if not (holder and address):
         return None
-    deadline, attempts = _deadline(task, address), _attempts(queue, task)
+    schedule = schedule_of(for_task(queue, task)) if queue else None
+    deadline, attempts = _deadline(task, address), schedule.attempts if schedule else None
     journey = Journey(queue, task, address, deadline, attempts, assumptions=address.assumptions)
     if tables is None and is_googles_host(address.host):
         handler = handler_at(address, holder, project)
@@ -57,14 +58,6 @@ def _deadline(task: Task | None, address: SentRequest) -> TimeLimit:
         return TimeLimit(written, Owner.TASK, "the task's dispatchDeadline", node, is_written=True)
     title = "the default dispatchDeadline"
     return TimeLimit(HTTP_DEADLINE, Owner.TASK, title, address.node, is_written=False)
-
-
-def _attempts(queue: QueueSettings | None, task: Task | None) -> int | None:
-    if queue is None:
-        return None
-    own = task.node["retryConfig"] if task else ABSENT
-    schedule = schedule_of(queue, api_retry(own) if own else queue.retry)
-    return schedule.attempts if schedule else None
 
 
 @once_per_project

@@ -1,23 +1,15 @@
 """A queue as the v2 API would define it, with only what differs from that API's defaults."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from decimal import Decimal
 from typing import Any, NamedTuple
 
-from trafficlint.queues.settings import (
-    API_CONCURRENCY,
-    MAX_RATE,
-    TIMES,
-    QueueSettings,
-    RetrySettings,
-    api_retry,
-)
+from trafficlint.queues.settings import DEFAULT_CONCURRENCY, MAX_RATE, QueueSettings, api_retry
+from trafficlint.queues.what_if import api_value
 from trafficlint.tree import ABSENT, Node
 
 Fields = Mapping[str, Any]
 _RETRY_DEFAULTS = api_retry(ABSENT)
-# In a target, these say nothing: they are output only, or spell out a default.
-_IDLE = {
+_SPELT_OUT_DEFAULTS = {
     "httpMethod": "HTTP_METHOD_UNSPECIFIED",
     "uriOverrideEnforceMode": "ALWAYS",
     "samplingRatio": 0,
@@ -45,11 +37,11 @@ class Definition(NamedTuple):
     location: str | None
     fields: Fields
     is_paused: bool
+    secrets: list[Secret]
 
 
-def decimal(value: float) -> str:
-    """With every digit and no exponent, which each format reads back as the same number."""
-    return f"{Decimal(repr(value)):f}".removesuffix(".0")
+def full_name(project: str, location: str, name: str) -> str:
+    return f"projects/{project}/locations/{location}/queues/{name}"
 
 
 def leaves(fields: Fields, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -62,14 +54,17 @@ def leaves(fields: Fields, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def secrets_of(queues: Iterable[Definition]) -> list[Secret]:
-    def within(value: object) -> Iterator[Secret]:
-        if isinstance(value, Secret):
-            yield value
-        elif isinstance(value, dict | list):
-            for child in value.values() if isinstance(value, dict) else value:
-                yield from within(child)
+    return [*dict.fromkeys(secret for queue in queues for secret in queue.secrets)]
 
-    return [*dict.fromkeys(within([queue.fields.get("httpTarget") for queue in queues]))]
+
+def unused_name(stem: str, uses: dict[str, int]) -> str:
+    """The first of `stem`, `stem_2` and so on that is not in `uses`, which then records it."""
+    name = stem
+    while name in uses:
+        uses[stem] += 1
+        name = f"{stem}_{uses[stem]}"
+    uses[name] = 1
+    return name
 
 
 def _rate_limits(queue: QueueSettings) -> Fields:
@@ -77,38 +72,40 @@ def _rate_limits(queue: QueueSettings) -> Fields:
     # queue.yaml pauses a queue with a rate of 0, and leaves it the rate that it had.
     if queue.rate.value not in (0, MAX_RATE):
         limits["maxDispatchesPerSecond"] = queue.rate.value
-    if queue.concurrency.value != API_CONCURRENCY:
+    if queue.concurrency.value != DEFAULT_CONCURRENCY:
         limits["maxConcurrentDispatches"] = queue.concurrency.value
     return limits
 
 
 def _retry_config(queue: QueueSettings) -> Fields:
-    settings: zip[tuple[str, Any, Any]]
-    settings = zip(RetrySettings._fields, queue.retry, _RETRY_DEFAULTS, strict=True)
+    defaults = _RETRY_DEFAULTS._asdict()
     return {
-        default.field: f"{decimal(own.value)}s" if name in TIMES else own.value
-        for name, own, default in settings
-        if own.value != default.value
+        defaults[name].field: api_value(name, own.value)
+        for name, own in queue.retry._asdict().items()
+        if own.value != defaults[name].value
     }
 
 
-def _needed(node: Node) -> Any:
+def _without_defaults(node: Node) -> Any:
     if node.is_list:
-        return [*map(_needed, node.items)]
+        return [*map(_without_defaults, node.items)]
     if not node.is_mapping:
         return node.value
-    fields = node.fields.items()
-    return {key: _needed(child) for key, child in fields if child.value != _IDLE.get(key)}
+    return {
+        key: _without_defaults(child)
+        for key, child in node.fields.items()
+        if child.value != _SPELT_OUT_DEFAULTS.get(key)
+    }
 
 
 def fields_of(queue: QueueSettings) -> Fields:
     """All of the queue's values must be known."""
-    routing = _needed(queue.app_engine_routing) or {}
+    routing = queue.app_engine_routing.fields.items()
     blocks = {
         "rateLimits": _rate_limits(queue),
         "retryConfig": _retry_config(queue),
-        "appEngineRoutingOverride": {k: v for k, v in routing.items() if v and k != "host"},
-        "httpTarget": _needed(queue.http_target),
-        "stackdriverLoggingConfig": _needed(queue.node["stackdriverLoggingConfig"]),
+        "appEngineRoutingOverride": {k: v.text for k, v in routing if v.text and k != "host"},
+        "httpTarget": _without_defaults(queue.http_target),
+        "stackdriverLoggingConfig": _without_defaults(queue.node["stackdriverLoggingConfig"]),
     }
     return {key: block for key, block in blocks.items() if block}

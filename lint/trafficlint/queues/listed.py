@@ -1,16 +1,15 @@
 """An entry of queue.yaml as the API shows it once deployed, so that an update can apply to it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.model.project import Project, once_per_project
 from trafficlint.model.resource import Origin, Resource
-from trafficlint.queues.definition import decimal
-from trafficlint.queues.settings import QueueSettings, Setting, api_retry, queues_of
+from trafficlint.queues.settings import QueueSettings, queues_of
+from trafficlint.queues.what_if import api_value, path_of
 from trafficlint.sequences import grouped
-from trafficlint.tree import ABSENT, Node, Text, Unknown
+from trafficlint.tree import Node, Text, Unknown
 
 
 class ListedQueue(Queue):
@@ -54,27 +53,15 @@ def _entries(file: Resource) -> Iterator[ListedQueue]:
 
 
 def _tree(queue: QueueSettings) -> Node:
-    def field(setting: Setting[int] | Setting[float], *, is_time: bool = False) -> Node:
+    fields = {"name": queue.node["name"]}
+    for name, setting in queue.numbers.items():
         place = queue.node if setting.node.absent else setting.node
         if setting.value is None:
-            return place.holding(place.unknown or Unknown.named(setting.field))
-        return place.holding(f"{decimal(setting.value)}s" if is_time else setting.value)
-
-    pairs: zip[tuple[Any, Any]] = zip(queue.retry, api_retry(ABSENT), strict=True)
-    retry = {
-        api.field: field(own, is_time=api.field.endswith(("Duration", "Backoff")))
-        for own, api in pairs
-    }
-    limits = {
-        "maxDispatchesPerSecond": field(queue.rate),
-        "maxBurstSize": field(queue.burst),
-        "maxConcurrentDispatches": field(queue.concurrency),
-    }
-    fields = {
-        "name": queue.node["name"],
-        "rateLimits": queue.node.holding(limits),
-        "retryConfig": queue.node.holding(retry),
-    }
+            value: object = place.unknown or Unknown.named(setting.field)
+        else:
+            value = api_value(name, setting.value)
+        block, field = path_of(name)
+        fields.setdefault(block, queue.node.holding({})).fields[field] = place.holding(value)
     if queue.app_engine_routing:
         fields["appEngineRoutingOverride"] = queue.app_engine_routing
     return queue.node.holding(fields)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from trafficlint.queues.settings import UNLIMITED, QueueSettings, RetrySettings
+from trafficlint.queues.settings import UNLIMITED, QueueSettings
 from trafficlint.wording import count, duration
 
 _NANOS = 10**9
@@ -132,11 +132,9 @@ def schedule(policy: RetryPolicy) -> Schedule:
     return Schedule(policy, backoff, *(reached if reached[0] <= kept[0] else kept))
 
 
-def schedule_of(
-    queue: QueueSettings, retry: RetrySettings | None = None, latency: float = 0.0
-) -> Schedule | None:
-    """`retry` is a task's own. None for a pull queue, or where a setting is unknown or refused."""
-    attempts, age, least, most, doublings = retry or queue.retry
+def schedule_of(queue: QueueSettings, latency: float = 0.0) -> Schedule | None:
+    """None for a pull queue, or where a setting is unknown or refused."""
+    attempts, age, least, most, doublings = queue.retry
     if (
         queue.is_pull
         or attempts.value is None

@@ -18,8 +18,9 @@ UNLIMITED = -1
 # What a setting that an update leaves alone depends on.
 LIVE_QUEUE = "the live queue"
 MAX_RATE = 500
+MAX_BURST = 500
 MAX_CONCURRENCY = 5000
-API_CONCURRENCY = 1000
+DEFAULT_CONCURRENCY = 1000
 API_RETENTION = 31 * DAY
 QUEUE_YAML_RETENTION = 3650 * DAY
 # The longest time that the API's duration type holds.
@@ -115,6 +116,12 @@ def queues_of(resource: Resource) -> list[QueueSettings]:
     return [_api_queue(resource)] if isinstance(resource, Queue) else []
 
 
+def for_task(queue: QueueSettings, task: Resource | None) -> QueueSettings:
+    """With the task's own `retryConfig`, if it has one, in place of the queue's."""
+    own = task.node["retryConfig"] if task else ABSENT
+    return queue._replace(retry=api_retry(own)) if own else queue
+
+
 def unknown_causes(*settings: Setting[Any]) -> list[str]:
     """What the settings that are not known depend on."""
     return [*dict.fromkeys(each.remark for each in settings if each.value is None)]
@@ -197,7 +204,9 @@ def _api_queue(queue: Queue) -> QueueSettings:
         _api_paused(queue),
         rate,
         _api_burst(queue, rate),
-        _setting(slots, "maxConcurrentDispatches", in_flight, API_CONCURRENCY, is_update=is_update),
+        _setting(
+            slots, "maxConcurrentDispatches", in_flight, DEFAULT_CONCURRENCY, is_update=is_update
+        ),
         api_retry(node["retryConfig"], is_update=is_update),
         _setting(ttl or ABSENT, "taskTtl", _api_seconds(ttl), API_RETENTION),
         node["httpTarget"],
@@ -240,7 +249,7 @@ def _listed_queue(file: QueueFile, entry: Node) -> QueueSettings:
     if rate.value is None or rate.value > MAX_RATE:
         cause = speed.unknown or ("the missing rate" if speed.absent else INVALID)
         rate = Setting(None, Basis.UNKNOWN, speed, "rate", str(cause))
-    concurrency = _setting(slots, "max_concurrent_requests", slots.integer, 1000)
+    concurrency = _setting(slots, "max_concurrent_requests", slots.integer, DEFAULT_CONCURRENCY)
     if concurrency.value is not None and not 1 <= concurrency.value <= MAX_CONCURRENCY:
         clamped = min(MAX_CONCURRENCY, max(1, concurrency.value))
         concurrency = _changed(concurrency, clamped, f"kept within 1 to {MAX_CONCURRENCY:,}")

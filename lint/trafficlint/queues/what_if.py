@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from trafficlint.queues.settings import (
     API_RETENTION,
+    MAX_BURST,
     MAX_CONCURRENCY,
     MAX_RATE,
     TIMES,
@@ -16,57 +18,55 @@ from trafficlint.queues.settings import (
 from trafficlint.source import Source
 from trafficlint.tree import REST, Node
 
-
-class Tunable(NamedTuple):
-    """Where each format holds a setting, and the values that a search may try, in order."""
-
-    api: tuple[str, ...]
-    queue_yaml: tuple[str, ...]
-    values: Sequence[float] = ()
-
-    def path_in(self, queue: QueueSettings) -> tuple[str, ...]:
-        return self.queue_yaml if queue.from_queue_yaml else self.api
-
-
-def _retry_field(api: str, queue_yaml: str, values: Sequence[float] = ()) -> Tunable:
-    return Tunable(("retryConfig", api), ("retry_parameters", queue_yaml), values)
-
-
-_RATES = [*(hundredths / 100 for hundredths in range(1, 100)), *range(1, MAX_RATE + 1)]
-# By the names of QueueSettings.numbers.
-FIELDS = {
-    "max_dispatches_per_second": Tunable(
-        ("rateLimits", "maxDispatchesPerSecond"), ("rate",), _RATES
-    ),
-    "max_burst_size": Tunable(("rateLimits", "maxBurstSize"), ("bucket_size",), range(1, 501)),
-    "max_concurrent_dispatches": Tunable(
-        ("rateLimits", "maxConcurrentDispatches"),
-        ("max_concurrent_requests",),
-        range(1, MAX_CONCURRENCY + 1),
-    ),
-    "max_attempts": _retry_field("maxAttempts", "task_retry_limit", range(1, 2**31)),
-    "max_retry_duration": _retry_field(
-        "maxRetryDuration", "task_age_limit", range(1, API_RETENTION)
-    ),
-    "min_backoff": _retry_field("minBackoff", "min_backoff_seconds"),
-    "max_backoff": _retry_field("maxBackoff", "max_backoff_seconds"),
-    "max_doublings": _retry_field("maxDoublings", "max_doublings"),
+# For each of QueueSettings.numbers, where the API and queue.yaml hold it.
+PATHS = {
+    "max_dispatches_per_second": ("rateLimits.maxDispatchesPerSecond", "rate"),
+    "max_burst_size": ("rateLimits.maxBurstSize", "bucket_size"),
+    "max_concurrent_dispatches": ("rateLimits.maxConcurrentDispatches", "max_concurrent_requests"),
+    "max_attempts": ("retryConfig.maxAttempts", "retry_parameters.task_retry_limit"),
+    "max_retry_duration": ("retryConfig.maxRetryDuration", "retry_parameters.task_age_limit"),
+    "min_backoff": ("retryConfig.minBackoff", "retry_parameters.min_backoff_seconds"),
+    "max_backoff": ("retryConfig.maxBackoff", "retry_parameters.max_backoff_seconds"),
+    "max_doublings": ("retryConfig.maxDoublings", "retry_parameters.max_doublings"),
+}
+# The values that a search may try, in order.
+_CANDIDATES: dict[str, Sequence[float]] = {
+    "max_dispatches_per_second": [*(n / 100 for n in range(1, 100)), *range(1, MAX_RATE + 1)],
+    "max_burst_size": range(1, MAX_BURST + 1),
+    "max_concurrent_dispatches": range(1, MAX_CONCURRENCY + 1),
+    "max_attempts": range(1, 2**31),
+    "max_retry_duration": range(1, API_RETENTION),
 }
 RETRY_LIMITS = ("max_attempts", "max_retry_duration")
+# Stands for the file of a value that no file holds.
+SET_FLAG = "--set"
+
+
+def path_of(name: str, *, in_queue_yaml: bool = False) -> list[str]:
+    api, queue_yaml = PATHS[name]
+    return (queue_yaml if in_queue_yaml else api).split(".")
+
+
+def decimal(value: float) -> str:
+    """With every digit and no exponent, which each format reads back as the same number."""
+    return f"{Decimal(repr(value)):f}".removesuffix(".0")
+
+
+def api_value(name: str, value: float) -> float | str:
+    return f"{decimal(value)}s" if name in TIMES else value
 
 
 def as_written(queue: QueueSettings, name: str, value: float) -> object:
     """A setting's value as the queue's format writes it. None leaves the field out."""
-    number = int(value) if value == int(value) else value
     if not queue.from_queue_yaml:
-        return f"{number}s" if name in TIMES else number
+        return api_value(name, value)
     if name == "max_dispatches_per_second":
-        return f"{number}/s"
+        return f"{decimal(value)}/s"
     if name == "max_retry_duration":
-        return f"{number}s" if number else None
+        return api_value(name, value) if value else None
     if name == "max_attempts":
-        return None if number in (UNLIMITED, 0) else number - 1
-    return number
+        return None if value in (UNLIMITED, 0) else value - 1
+    return value
 
 
 def _with_field(holder: Node, path: Sequence[str], value: object, source: Source) -> Node:
@@ -84,7 +84,8 @@ def tree_with(queue: QueueSettings, written: Mapping[str, object]) -> Node:
     """The resource's tree with these settings, by name. A queue.yaml keeps only this queue."""
     node = queue.node
     for name, value in written.items():
-        node = _with_field(node, FIELDS[name].path_in(queue), value, Source("--set", str(value)))
+        path = path_of(name, in_queue_yaml=queue.from_queue_yaml)
+        node = _with_field(node, path, value, Source(SET_FLAG, str(value)))
     if queue.from_queue_yaml:
         return queue.resource.node.holding({"queue": node.holding([node])})
     return node
@@ -100,7 +101,7 @@ class Adjustment(NamedTuple):
 def change_to(queue: QueueSettings, name: str, value: float) -> Adjustment:
     written, resource = as_written(queue, name, value), queue.resource
     (changed,) = queues_of(type(resource)(tree_with(queue, {name: written}), resource.origin))
-    field = resource.origin.spell(FIELDS[name].path_in(queue)[-1])
+    field = resource.origin.spell(path_of(name, in_queue_yaml=queue.from_queue_yaml)[-1])
     return Adjustment(f"{field} {written}", changed)
 
 
@@ -112,7 +113,7 @@ def least_changes(
     The goal fails now, and once a value meets it, so does every value further `up` or down.
     """
     for name in names:
-        values = FIELDS[name].values if up else FIELDS[name].values[::-1]
+        values = _CANDIDATES[name] if up else _CANDIDATES[name][::-1]
 
         def is_enough(value: float, name: str = name) -> bool:
             return holds(change_to(queue, name, value).queue)

@@ -16,6 +16,7 @@ from trafficlint.queues.retry import Backoff, schedule_of
 from trafficlint.queues.settings import (
     DAY,
     LONGEST_DURATION,
+    MAX_BURST,
     MAX_CONCURRENCY,
     MAX_RATE,
     QUEUE_YAML_RETENTION,
@@ -31,7 +32,6 @@ from trafficlint.queues.settings import (
 from trafficlint.tree import Node
 from trafficlint.wording import duration, number, quote, series
 
-_MAX_BURST = 500
 _MOST_HEADER_BYTES = 80 * 1024
 _TTL_RANGES = {"taskTtl": (10 * DAY, QUEUE_YAML_RETENTION), "tombstoneTtl": (3600, 9 * DAY)}
 _TASK_OUTPUTS = ("dispatchCount", "responseCount", "firstAttempt", "lastAttempt", "status", "view")
@@ -71,9 +71,9 @@ def _api_limits(queue: QueueSettings) -> Iterator[Finding]:
     if slots.node.integer == UNLIMITED and not queue.is_pull:
         help = f"use 1 to {MAX_CONCURRENCY:,}; there is no value for unlimited"
         yield found(slots.node, f"`{slots.field}` cannot be -1", label=SERVICE_REFUSES, help=help)
-    if burst.basis is Basis.WRITTEN and (burst.value or 0) > _MAX_BURST:
-        message = f"`{burst.field}` is {burst.value:,}, above the maximum of {_MAX_BURST}"
-        yield found(burst.node, message, label=SERVICE_REFUSES, help=f"use at most {_MAX_BURST}")
+    if burst.basis is Basis.WRITTEN and (burst.value or 0) > MAX_BURST:
+        message = f"`{burst.field}` is {burst.value:,}, above the maximum of {MAX_BURST}"
+        yield found(burst.node, message, label=SERVICE_REFUSES, help=f"use at most {MAX_BURST}")
     for field, (least, most) in _TTL_RANGES.items():
         seconds = duration_in(queue.node[field])
         # Older queues show the longest duration that there is, and ten years may hold leap days.

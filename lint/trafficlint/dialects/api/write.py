@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from trafficlint.queues.definition import Definition, Fields, secrets_of
+from trafficlint.queues.definition import Definition, Fields, full_name, secrets_of
 from trafficlint.source import Source
 from trafficlint.syntax.placeholders import find_pieces, has_logic
 
-PROJECT, LOCATION = "${PROJECT_ID}", "${LOCATION}"
+# Every placeholder starts with one of these.
+TEMPLATE_SIGNS = "[$<{_%]"
 _STRING = r'(?P<full_name>"name": )?"(?:\\.|[^"\\])*"'
 
 
@@ -20,15 +21,17 @@ def looks_templated(text: str) -> bool:
 
 def _escaped(secrets: set[str], string: re.Match[str]) -> str:
     """What looks like a placeholder is escaped, so that it stays text for envsubst and for us."""
-    if string["full_name"] or string[0][1:-1] in secrets or not looks_templated(string[0]):
-        return string[0]
-    return re.sub("[$<{_%]", lambda char: f"\\u{ord(char[0]):04x}", string[0])
+    quoted = string[0]
+    is_our_placeholder = string["full_name"] or quoted[1:-1] in secrets
+    if is_our_placeholder or not looks_templated(quoted):
+        return quoted
+    return re.sub(TEMPLATE_SIGNS, lambda sign: f"\\u{ord(sign[0]):04x}", quoted)
 
 
 def _body(queue: Definition) -> Fields:
-    place = f"projects/{queue.project or PROJECT}/locations/{queue.location or LOCATION}"
+    name = full_name(queue.project or "${PROJECT_ID}", queue.location or "${LOCATION}", queue.name)
     state = {"state": "PAUSED"} if queue.is_paused else {}
-    return {"name": f"{place}/queues/{queue.name}", **queue.fields, **state}
+    return {"name": name, **queue.fields, **state}
 
 
 def write(queues: Sequence[Definition]) -> Iterator[str]:

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 from trafficlint.dialects.terraform.provider import attribute_name
-from trafficlint.queues.definition import Definition, Fields, Secret, decimal, secrets_of
+from trafficlint.queues.definition import (
+    Definition,
+    Fields,
+    Secret,
+    full_name,
+    secrets_of,
+    unused_name,
+)
+from trafficlint.queues.what_if import decimal
 
 _TYPE = "google_cloud_tasks_queue"
-_HEAD = """\
-# An import block adopts a queue that exists, with its tasks. Delete it for a new queue."""
+_HEAD = "# An import block adopts a queue that exists, with its tasks. Delete it for a new queue."
 _LOCATION = """
 variable "location" {
   description = "The queues' region. For those of queue.yaml, it is the App Engine app's."
@@ -22,19 +28,20 @@ class _Code(str):
     """An expression, which is written as it is."""
 
 
-def _escaped(text: str) -> str:
-    def escape(char: str) -> str:
-        if char in _ESCAPES or char.isprintable():
-            return _ESCAPES.get(char, char)
-        return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\U{ord(char):08x}"
+def _escaped_char(char: str) -> str:
+    if char in _ESCAPES or char.isprintable():
+        return _ESCAPES.get(char, char)
+    return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\U{ord(char):08x}"
 
-    if text.isprintable() and not re.search(r'["\\{]', text):
-        return text
-    # Before `${` and `%{` is doubled, more of the same sign would read as that escape.
-    escaped = "".join(map(escape, text))
-    return re.sub(
-        r"([$%])(\1*)\{", lambda m: f"\\u{ord(m[1]):04x}" * len(m[2]) + m[1] * 2 + "{", escaped
-    )
+
+def _escaped_opening(opening: re.Match[str]) -> str:
+    """`${` is escaped as `$${`, and so more of the same sign before it must be written as codes."""
+    sign, more = opening.groups()
+    return f"\\u{ord(sign):04x}" * len(more) + sign * 2 + "{"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([$%])(\1*)\{", _escaped_opening, "".join(map(_escaped_char, text)))
 
 
 def _literal(value: object) -> str:
@@ -63,12 +70,9 @@ def _block(head: str, fields: Fields, indent: str = "") -> Iterator[str]:
     yield f"{indent}}}"
 
 
-def _label(queue: Definition, taken: set[str]) -> str:
+def _label(queue: Definition) -> str:
     label = re.sub(r"\W", "_", queue.name, flags=re.ASCII)
-    if not label[:1].isalpha():
-        label = f"queue_{label}"
-    candidates = (label if number == 1 else f"{label}_{number}" for number in count(1))
-    return next(each for each in candidates if each not in taken)
+    return label if label[0].isalpha() else f"queue_{label}"
 
 
 def _import_id(queue: Definition) -> _Code:
@@ -76,7 +80,7 @@ def _import_id(queue: Definition) -> _Code:
     location = _escaped(queue.location) if queue.location else "${var.location}"
     if queue.project is None:
         return _Code(f'"{location}/{name}"')
-    return _Code(f'"projects/{_escaped(queue.project)}/locations/{location}/queues/{name}"')
+    return _Code(f'"{full_name(_escaped(queue.project), location, name)}"')
 
 
 def write(queues: Sequence[Definition]) -> Iterator[str]:
@@ -87,17 +91,16 @@ def write(queues: Sequence[Definition]) -> Iterator[str]:
         yield ""
         settings = {"type": _Code("string"), "sensitive": _Code("true")}
         yield from _block(f'variable "{secret.variable.lower()}"', settings)
-    labels: set[str] = set()
+    labels: dict[str, int] = {}
     for queue in queues:
-        label = _label(queue, labels)
-        labels.add(label)
+        label = unused_name(_label(queue), labels)
         own = {
             "name": queue.name,
             "project": queue.project,
             "location": queue.location or _Code("var.location"),
             "desired_state": "PAUSED" if queue.is_paused else None,
         }
-        fields = {key: value for key, value in own.items() if value is not None} | {**queue.fields}
+        fields = {key: value for key, value in {**own, **queue.fields}.items() if value}
         yield ""
         yield from _block("import", {"to": _Code(f"{_TYPE}.{label}"), "id": _import_id(queue)})
         yield ""

@@ -1,18 +1,15 @@
-"""Rewrite queues in another format, and prove the result by reading it back."""
+"""Rewrite queues in another format, or say what stands in the way."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from trafficlint.analysis.diff.identity import identity_of
-from trafficlint.analysis.diff.queue_diff import queue_changes
 from trafficlint.checks.queues.each_queue import queues_in
-from trafficlint.config import Options
 from trafficlint.dialects.document import Unmodelled
 from trafficlint.dialects.registry import queue_writer
 from trafficlint.engine.check.findings import scan
 from trafficlint.engine.convert.losses import losses
+from trafficlint.engine.convert.proof import faults_in
 from trafficlint.engine.convert.secrets import Secrets
 from trafficlint.engine.inputs import Flaw, SelectedFiles, last_of_each_name, located, nothing_found
 from trafficlint.finding import Severity
@@ -20,21 +17,10 @@ from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.limits import UsageError
 from trafficlint.model.resource import Resource
-from trafficlint.queues.definition import Definition, fields_of, leaves
-from trafficlint.queues.settings import QueueSettings, queues_of, unknown_causes
-from trafficlint.secrecy import discreet
+from trafficlint.queues.definition import Definition, fields_of, secrets_of
+from trafficlint.queues.settings import QueueSettings, unknown_causes
 from trafficlint.tree import Text, Unknown
 from trafficlint.wording import quote, series
-from trafficlint.workspace.opening import open_workspaces
-
-# So many are read back at a time, which keeps within the readers' limits.
-_BATCH = 500
-# All that a queue.yaml may hold by default.
-_ALWAYS_READ = 100
-# 250 and 730 have one form.
-_ONE_DIGIT = str.maketrans("23456789", "1" * 8)
-_NUMBERS = ("rateLimits.", "retryConfig.")
-_NOWHERE = os.path.join(os.path.abspath(os.devnull), "converted")
 
 
 class Conversion(NamedTuple):
@@ -82,91 +68,47 @@ def _unmodelled(inputs: SelectedFiles) -> list[Unmodelled]:
     return [*dict.fromkeys(part for document in documents for part in document.unmodelled)]
 
 
+def _obstacle(queue: QueueSettings, unread: Unmodelled | None) -> str:
+    """Why the queue cannot be converted, as the end of a sentence. Empty if it can."""
+    if queue.is_pull:
+        return (
+            "is a pull queue, which only queue.yaml can define; while it stays there, each "
+            "deploy pauses the queues that the file leaves out. Convert the others with --queue"
+        )
+    if queue.resource.origin.is_update:
+        return "is only updated here, so its other settings are not known"
+    if names := _open_values(queue):
+        advice = "give the values with --var or --var-file"
+        if any("sensitive" in name for name in names):
+            advice = "a sensitive value is never printed, so write that queue by hand"
+        return f"depends on {series(names, most=4)}; {advice}"
+    if unread:
+        return f"is not wholly known: {unread.key}, where {unread.reason}"
+    if queue.resource.origin.is_conditional:
+        return "exists only on some runs; give the values that decide it with --var"
+    return "" if queue.name else "has no name"
+
+
 def _obstacles(queues: list[QueueSettings], inputs: SelectedFiles) -> Iterator[str]:
     unread = {part.resource: part for part in _unmodelled(inputs)}
     seen: dict[object, QueueSettings] = {}
     for queue in queues:
-        resource, place = queue.resource, queue.resource.identity
+        place, reason = queue.resource.identity, _obstacle(queue, unread.get(queue.resource))
         first = seen.setdefault((queue.name, place.project, place.location), queue)
-        if queue.is_pull:
-            reason = (
-                "is a pull queue, which only queue.yaml can define; while it stays there, each "
-                "deploy pauses the queues that the file leaves out. Convert the others with --queue"
-            )
-        elif resource.origin.is_update:
-            reason = "is only updated here, so its other settings are not known"
-        elif names := _open_values(queue):
-            reason = f"depends on {series(names, most=4)}"
-            if any("sensitive" in name for name in names):
-                reason += "; a sensitive value is never printed, so write that queue by hand"
-            else:
-                reason += "; give the values with --var or --var-file"
-        elif resource in unread:
-            reason = f"is not wholly known: {unread[resource].key}, where {unread[resource].reason}"
-        elif resource.origin.is_conditional:
-            reason = "exists only on some runs; give the values that decide it with --var"
-        elif not queue.name:
-            reason = "has no name"
-        elif first is not queue:
+        if not reason and first is not queue:
             reason = f"is also defined at {first.node.place.location}; convert one of the two files"
-        else:
-            continue
-        yield f"{queue.node.place.location}: {queue.title} {reason}"
+        if reason:
+            yield f"{queue.node.place.location}: {queue.title} {reason}"
+    for file, _ in inputs.selected(QueueFile):
+        for node in (file.node["queue"], *file.node["queue"].items):
+            if node.unknown:
+                yield f"{node.span.location}: {node.value} may hold more queues"
 
 
 def _definition(queue: QueueSettings, secrets: Secrets) -> Definition:
-    identity, fields = queue.resource.identity, secrets.taken_from(fields_of(queue))
-    is_paused = bool(queue.paused.value)
-    return Definition(queue.name, identity.project, identity.location, fields, is_paused)
-
-
-def _differences(source: QueueSettings, copy: QueueSettings) -> Iterator[str]:
-    """Apart from those that `losses` lists."""
-    copy = copy._replace(burst=source.burst, retention=source.retention)
-    if source.name != copy.name:
-        yield f"its name would be {quote(copy.name)}"
-    for change in queue_changes(source, copy):
-        if change.aspects != (copy.resource.origin.spell("tombstoneTtl"),):
-            yield f"{change.aspects[0]} would go from {change.before} to {change.after}"
-
-
-def _read_back(
-    queues: Sequence[QueueSettings], text: str, format: str, secrets: Secrets
-) -> Iterator[str]:
-    """The ways in which the text differs from the queues that it was written from."""
-    path = os.path.join(_NOWHERE, queue_writer(format)[1])
-    variables = secrets.values | {name.lower(): value for name, value in secrets.values.items()}
-    # The reader would take a sensitive variable for unknown.
-    text = text.replace("\n  sensitive = true\n}", "\n}") if format == "terraform" else text
-    options = Options({"variables": variables})
-    (workspace,) = open_workspaces([path], options, {path: text.encode()})
-    document = workspace.document(path)
-    complaints = {resource: discreet(finding).message for finding, resource in document.findings}
-    copies = [queue for resource in document.resources for queue in queues_of(resource)]
-    if len(copies) != len(queues):
-        yield f"the {format} would not define each queue once: {series([*complaints.values()])}"
-        return
-    for source, copy in zip(queues, copies, strict=True):
-        if reason := complaints.get(copy.resource) or next(_differences(source, copy), ""):
-            at = source.node.place.location
-            yield f"{at}: {source.title} cannot be written as {format}: {reason}"
-
-
-def _worth_reading(definitions: Sequence[Definition]) -> Iterator[int]:
-    """The positions of the queues to read back: in a long list, only those with something new.
-
-    A number is written on a line of its own, so each form of it needs proving only once. The texts
-    of a target may share a flag, so they count as one value.
-    """
-    seen: set[object] = set()
-    for index, (name, project, location, fields, is_paused) in enumerate(definitions):
-        values = {path: str(value).translate(_ONE_DIGIT) for path, value in leaves(fields)}
-        name_form = name[0].isalnum(), re.sub("[A-Za-z0-9-]", "", name)
-        target = [value for path, value in values.items() if not path.startswith(_NUMBERS)]
-        traits = {(project, location, is_paused, name_form, *values, *target), *values.items()}
-        if index < _ALWAYS_READ or not traits <= seen:
-            seen |= traits
-            yield index
+    place, is_paused = queue.resource.identity, bool(queue.paused.value)
+    fields, taken = secrets.take_from(fields_of(queue))
+    return Definition(queue.name, place.project, place.location, fields, is_paused, taken)
 
 
 def _chosen(inputs: SelectedFiles, names: Sequence[str]) -> list[QueueSettings]:
@@ -185,34 +127,23 @@ def convert(inputs: SelectedFiles, format: str, names: Sequence[str] = ()) -> Co
     if errors := [*_errors(inputs)]:
         raise RefusalError(*errors)
     queues = _chosen(inputs, names)
-    files = [resource for resource, _ in inputs.selected(QueueFile)]
-    if not (queues or files):
+    if not (queues or inputs.selected(QueueFile)):
         raise nothing_found("queue", inputs.flaws)
-    obstacles = [*_obstacles(queues, inputs)]
-    for file in files:
-        for node in (file.node["queue"], *file.node["queue"].items):
-            if node.unknown:
-                obstacles.append(f"{node.span.location}: {node.value} may hold more queues")
-    if obstacles:
-        raise RefusalError(*dict.fromkeys(obstacles))
-    write, _ = queue_writer(format)
+    if obstacles := dict.fromkeys(_obstacles(queues, inputs)):
+        raise RefusalError(*obstacles)
     secrets = Secrets()
     definitions = [_definition(queue, secrets) for queue in queues]
-    differences: list[str] = []
-    proofs = [*_worth_reading(definitions)]
-    for start in range(0, len(proofs), _BATCH):
-        batch = proofs[start : start + _BATCH]
-        text = "\n".join(write([definitions[index] for index in batch]))
-        differences += _read_back([queues[index] for index in batch], text, format, secrets)
-    if differences:
-        raise RefusalError(*differences)
+    if faults := [*faults_in([*zip(queues, definitions, strict=True)], format)]:
+        raise RefusalError(*faults)
+    not_kept = [*losses(queues, format)]
+    if variables := series([secret.variable for secret in secrets_of(definitions)]):
+        variables = variables.lower() if format == "terraform" else variables
+        not_kept.append(f"the secrets: set {variables} when you apply this")
     # Such as a purge, or the permissions on a queue.
-    others = [
+    not_kept += [
         f"{part.key} ({part.span.location}): {part.reason}"
         for part in _unmodelled(inputs)
         if part.resource is None and ("queue" in part.key or part.is_module)
     ]
-    if secrets.values:
-        variables = [name.lower() if format == "terraform" else name for name in secrets.values]
-        others.insert(0, f"the secrets: set {series(variables)} when you apply this")
-    return Conversion([*write(definitions)], [*losses(queues, format), *others], inputs.flaws)
+    write, _ = queue_writer(format)
+    return Conversion([*write(definitions)], not_kept, inputs.flaws)

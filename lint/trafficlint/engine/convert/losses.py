@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from trafficlint.kinds.queue_yaml import QueueFile
-from trafficlint.queues.retry import Limit, schedule_of
-from trafficlint.queues.settings import API_RETENTION, Basis, QueueSettings, picked_burst
+from trafficlint.queues.retry import schedule_of
+from trafficlint.queues.settings import API_RETENTION, QueueSettings, picked_burst
 from trafficlint.sequences import grouped
 from trafficlint.wording import duration, series
 
@@ -12,14 +12,14 @@ from trafficlint.wording import duration, series
 def _of_queue(queue: QueueSettings, format: str) -> Iterator[tuple[str, str]]:
     """Pairs of what is lost and what follows. Queues with the same pair share a line."""
     burst, rate = queue.burst.value, queue.rate.value
-    if queue.burst.basis is not Basis.ASSUMED and rate and burst != (picked := picked_burst(rate)):
-        effect = "more" if picked > (burst or 0) else "fewer"
+    if rate and burst and burst != picked_burst(rate):
+        effect = "more" if picked_burst(rate) > burst else "fewer"
         yield (
             "the burst size",
             f"Cloud Tasks picks it from the rate at the next update, so {effect} tasks may start "
             "at once after a quiet spell",
         )
-    elif queue.from_queue_yaml and rate:
+    elif rate and queue.from_queue_yaml:
         yield (
             "the burst size",
             "Cloud Tasks picks it from the rate, and will probably pick the same",
@@ -30,8 +30,7 @@ def _of_queue(queue: QueueSettings, format: str) -> Iterator[tuple[str, str]]:
             f"{duration(API_RETENTION)}"
         )
         schedule = schedule_of(queue)
-        is_cut_short = schedule and schedule.decided_by is Limit.RETENTION
-        if is_cut_short or (schedule and schedule.gives_up_after > API_RETENTION):
+        if schedule and schedule.gives_up_after > API_RETENTION:
             consequence += ", and so stops retrying them then"
         yield f"the retention of {duration(retention)}", consequence
     if queue.node["tombstoneTtl"]:

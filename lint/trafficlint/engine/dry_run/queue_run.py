@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trafficlint.engine.dry_run.map_choice import maps_named
 from trafficlint.engine.inputs import about_update, located, queues_in_effect, turned_off
-from trafficlint.finding import Severity
+from trafficlint.finding import Finding, Severity
 from trafficlint.journey.address import task_of
 from trafficlint.journey.follow import follow
 from trafficlint.journey.model import Journey, one_attempt
@@ -18,13 +17,7 @@ from trafficlint.queues.backlog import Backlog, drain
 from trafficlint.queues.dispatch import HTTP_DEADLINE, Dispatch, dispatch
 from trafficlint.queues.outage import Outage, change_that_outlasts, ride_out
 from trafficlint.queues.retry import Limit, Schedule, schedule_of
-from trafficlint.queues.settings import (
-    Basis,
-    QueueSettings,
-    RetrySettings,
-    api_retry,
-    unknown_causes,
-)
+from trafficlint.queues.settings import Basis, QueueSettings, Setting, for_task, unknown_causes
 from trafficlint.queues.simulation import Load, capacity_of
 from trafficlint.routing.lowering import all_tables
 from trafficlint.routing.request import Request
@@ -57,31 +50,38 @@ class QueueQuestion(NamedTuple):
 
 
 class QueueRun(NamedTuple):
-    """`retry` is the given task's own where it has one, and else the queue's."""
+    """If `has_tasks_retries`, the retry settings of `queue` are the given task's own."""
 
     queue: QueueSettings
-    retry: RetrySettings
+    has_tasks_retries: bool
     schedule: Schedule | None
     dispatch: Dispatch | None
+    journey: Journey | None
     load: Load | None
-    backlog: Backlog | None
-    assumptions: list[str]
+    # Why every attempt fails, even outside an outage.
+    always_fails: str
+    backlog: Backlog | None = None
     outage: Outage | None = None
     # The smallest change of a setting that would outlast the outage.
     remedy: str | None = None
     # The same run without what --set changed.
     before: "QueueRun | None" = None
-    journey: Journey | None = None
-    # Why every attempt fails, even outside an outage.
-    always_fails: str = ""
+    # What `check` would warn of in the values that --set gave.
+    warnings: Sequence[Finding] = ()
+
+    @property
+    def settings(self) -> dict[str, Setting[Any]]:
+        """Those of the queue's numbers that apply to it."""
+        queue = self.queue
+        return {"max_attempts": queue.retry.max_attempts} if queue.is_pull else queue.numbers
 
     @property
     def depends_on(self) -> list[str]:
-        queue = self.queue
-        if queue.is_pull:
-            return unknown_causes(self.retry.max_attempts)
-        limits = (queue.rate, queue.burst, queue.concurrency, queue.retention)
-        return unknown_causes(*limits, *self.retry)
+        return unknown_causes(*self.settings.values(), self.queue.retention)
+
+    @property
+    def assumptions(self) -> list[str]:
+        return [] if self.queue.is_pull else [*_assumptions(self)]
 
 
 def run_queues(workspaces: Sequence[Workspace], question: QueueQuestion) -> list[QueueRun]:
@@ -99,19 +99,13 @@ def run_queues(workspaces: Sequence[Workspace], question: QueueQuestion) -> list
         project = projects[queue.resource]
         sent = _task_for(question.request, queue) if question.request else task
         tables = maps_named(all_tables(project), question.map_name) if question.map_name else None
-        ask = partial(
-            run_queue,
-            project=project,
-            task=sent,
-            tables=tables,
-            load=load,
-            latency=question.latency,
-        )
-        run = ask(queue)
+        run = run_queue(queue, project, sent, tables, load, question.latency)
         if question.settings:
             from trafficlint.engine.dry_run.set_flag import with_settings
 
-            run = ask(with_settings(queue, question.settings))._replace(before=run)
+            changed, warnings = with_settings(queue, question.settings)
+            after = run_queue(changed, project, sent, tables, load, question.latency)
+            run = after._replace(before=run, warnings=warnings)
         runs.append(run)
     return runs
 
@@ -124,48 +118,39 @@ def _task_for(request: Request, queue: QueueSettings) -> Task:
 def run_queue(
     queue: QueueSettings,
     project: Project,
-    *,
     task: Task | None = None,
     tables: Sequence[Table] | None = None,
     load: Load | None = None,
     latency: float = 0.0,
 ) -> QueueRun:
-    own = task.node["retryConfig"] if task else None
-    retry = api_retry(own) if own else queue.retry
+    queue, as_defined = for_task(queue, task), queue
+    has_tasks_retries = queue is not as_defined
     sent = dispatch(queue, task) if task and not queue.is_pull else None
     journey = follow(queue, task, project, tables)
     latency, always_fails = one_attempt(latency, journey, sent.deadline if sent else None)
     if load and always_fails:
         load = load._replace(latency=latency, fail_rate=1.0)
-    schedule = schedule_of(queue, retry, latency)
-    run = QueueRun(
-        queue, retry, schedule, sent, load, None, [], journey=journey, always_fails=always_fails
-    )
-    if load and schedule and (capacity := capacity_of(queue)):
-        if load.outage:
-            outage = ride_out(load, capacity, schedule)
-            can_be_saved = outage.lost and not own and load.fail_rate < 1
-            change = change_that_outlasts(queue, load) if can_be_saved else None
-            run = run._replace(outage=outage, remedy=change and change.text)
-        else:
-            run = run._replace(backlog=drain(load, capacity, schedule))
-    return run._replace(assumptions=[*_assumptions(run), *(journey.assumptions if journey else ())])
+    schedule, capacity = schedule_of(queue, latency), capacity_of(queue)
+    run = QueueRun(queue, has_tasks_retries, schedule, sent, journey, load, always_fails)
+    if not (load and schedule and capacity):
+        return run
+    if not load.outage:
+        return run._replace(backlog=drain(load, capacity, schedule))
+    outage = ride_out(load, capacity, schedule)
+    can_be_saved = outage.lost and not has_tasks_retries and load.fail_rate < 1
+    change = change_that_outlasts(queue, load) if can_be_saved else None
+    return run._replace(outage=outage, remedy=change.text if change else None)
 
 
 def _load(question: QueueQuestion) -> Load | None:
-    if not 0 <= question.latency <= LONGEST_LATENCY:
+    if question.latency > LONGEST_LATENCY:
         raise UsageError("--latency takes up to 24 hours, the longest that an attempt can run")
     if question.backlog is None and not question.outage:
         return None
     if question.backlog is not None and not 1 <= question.backlog <= MOST_TASKS:
         raise UsageError(f"--backlog takes 1 to {MOST_TASKS:,} tasks")
-    load = Load(
-        question.backlog or 0,
-        question.latency,
-        question.fail_rate,
-        arrivals=question.arrivals,
-        outage=question.outage,
-    )
+    tasks = question.backlog or 0
+    load = Load(tasks, question.latency, question.fail_rate, question.arrivals, question.outage)
     if not 1 <= load.followed <= MOST_TASKS:
         raise UsageError(f"--outage and --arrivals must come to 1 to {MOST_TASKS:,} tasks")
     return load
@@ -222,14 +207,12 @@ def _read_task(path: str, workspace: Workspace) -> Task:
 
 def _assumptions(run: QueueRun) -> Iterator[str]:
     queue, schedule = run.queue, run.schedule
-    if queue.is_pull:
-        return
     if queue.burst.basis is Basis.ASSUMED:
         yield f"the burst size is {queue.burst.value}; Cloud Tasks picks it and does not say how"
-    has_zero = any(s.basis is Basis.CHANGED for s in (queue.rate, queue.concurrency, *run.retry))
+    has_zero = any(s.basis is Basis.CHANGED for s in queue.numbers.values())
     if has_zero and not queue.from_queue_yaml:
         yield "the service reads 0 as not set, and applies its default"
-    if run.retry is not queue.retry:
+    if run.has_tasks_retries:
         yield "the task's retryConfig replaces the queue's whole, with defaults for what it omits"
     if schedule and schedule.attempts > 1:
         takes = duration(schedule.policy.latency) if schedule.policy.latency else "no time"
@@ -241,9 +224,9 @@ def _assumptions(run: QueueRun) -> Iterator[str]:
     if schedule and schedule.decided_by is Limit.RETENTION and queue.from_queue_yaml:
         yield "gcloud app deploy created the queue, which makes it keep a task for 10 years"
     yield from about_update(queue.resource)
-    if run.dispatch and queue.resource.origin.is_update:
-        yield "the live queue has no override but those that this update sets"
     if run.dispatch:
+        if queue.resource.origin.is_update:
+            yield "the live queue has no override but those that this update sets"
         yield from run.dispatch.assumptions
     if run.backlog:
         yield "the bucket starts full, no task arrives, and an idle queue needs no time to ramp up"
@@ -251,6 +234,8 @@ def _assumptions(run: QueueRun) -> Iterator[str]:
     if run.outage:
         yield "the bucket starts full, tasks arrive evenly, and the handler recovers all at once"
         yield from _about_load(queue, run.outage.load, run.outage.trace.group)
+    if run.journey:
+        yield from run.journey.assumptions
 
 
 def _about_load(queue: QueueSettings, load: Load, group: float) -> Iterator[str]:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping
 
-from trafficlint.dialects.document import Document, build
+from trafficlint.dialects.document import build
 from trafficlint.engine.check.findings import findings_about, finished
 from trafficlint.finding import Finding, Severity
 from trafficlint.limits import UsageError
 from trafficlint.model.project import Project
-from trafficlint.queues.settings import TIMES, UNLIMITED, QueueSettings, queues_of
-from trafficlint.queues.what_if import FIELDS, as_written, tree_with
+from trafficlint.queues.settings import TIMES, UNLIMITED, Basis, QueueSettings, queues_of
+from trafficlint.queues.what_if import PATHS, SET_FLAG, as_written, path_of, tree_with
 from trafficlint.wording import closest, quote, series
 
 
@@ -24,46 +24,58 @@ def _scalar(text: str) -> object:
     return float(text) if re.fullmatch(r"-?[0-9]{0,18}\.[0-9]+", text) else text
 
 
+def _api_number(name: str, given: str, text: str) -> float:
+    """The number in a value that is written as the API writes it."""
+    value = UNLIMITED if text == "unlimited" else _scalar(text)
+    if name in TIMES:
+        wanted, value = "seconds, such as 90s", _scalar(text[:-1]) if text.endswith("s") else text
+    else:
+        wanted = "a number" if name == "max_dispatches_per_second" else "a whole number"
+    if isinstance(value, int) or (isinstance(value, float) and wanted != "a whole number"):
+        return value
+    raise UsageError(f"--set {given} takes {wanted}, not {quote(text)}")
+
+
 def _written(queue: QueueSettings, given: str, text: str) -> tuple[str, object]:
     """The setting that is meant, and its value as the queue's own format would have it."""
-    for name, field in FIELDS.items():
-        if _bare(given) == _bare(field.path_in(queue)[-1]):
+    own = {name: path_of(name, in_queue_yaml=queue.from_queue_yaml)[-1] for name in PATHS}
+    api = {name: path_of(name)[-1] for name in PATHS}
+    for name in PATHS:
+        if _bare(given) == _bare(own[name]):
             is_unlimited = name == "max_attempts" and text == "unlimited"
             return name, as_written(queue, name, UNLIMITED) if is_unlimited else _scalar(text)
-        if _bare(given) == _bare(field.api[-1]):
-            unit = "s" if name in TIMES else ""
-            value = UNLIMITED if text == "unlimited" else _scalar(text.removesuffix(unit))
-            is_whole = not unit and name != "max_dispatches_per_second"
-            is_fraction = is_whole and isinstance(value, float)
-            if not isinstance(value, int | float) or is_fraction or not text.endswith(unit):
-                number = "a whole number" if is_whole else "a number"
-                example = "seconds, such as 90s" if unit else number
-                raise UsageError(f"--set {given} takes {example}, not {quote(text)}")
-            return name, as_written(queue, name, value)
-    own = [queue.resource.origin.spell(field.path_in(queue)[-1]) for field in FIELDS.values()]
-    meant = closest(given, [*(field.api[-1] for field in FIELDS.values()), *own])
-    hint = f"did you mean {meant}?" if meant else f"it takes {series(own, 'or')}"
+        if _bare(given) == _bare(api[name]):
+            return name, as_written(queue, name, _api_number(name, given, text))
+    spelt = [*map(queue.resource.origin.spell, own.values())]
+    meant = closest(given, [*api.values(), *spelt])
+    hint = f"did you mean {meant}?" if meant else f"it takes {series(spelt, 'or')}"
     raise UsageError(f"--set knows no setting {quote(given)}; {hint}")
 
 
-def _errors_in(document: Document) -> list[Finding]:
+def _checked(
+    queue: QueueSettings, written: Mapping[str, object]
+) -> tuple[QueueSettings, list[Finding]]:
+    """The queue with these settings, and what `check` finds in it."""
+    document = build(type(queue.resource), tree_with(queue, written), queue.resource.origin)
     (resource,) = document.resources
     findings = [finding for finding, _ in document.findings]
     findings += findings_about(resource, Project.of([resource]))
-    rated = (finished(finding, resource) for finding in findings)
-    return [finding for finding in rated if finding.severity is Severity.ERROR]
+    return queues_of(resource)[0], [finished(finding, resource) for finding in findings]
 
 
-def with_settings(queue: QueueSettings, given: Mapping[str, str]) -> QueueSettings:
+def with_settings(
+    queue: QueueSettings, given: Mapping[str, str]
+) -> tuple[QueueSettings, list[Finding]]:
+    """The changed queue, and the warnings that the given values cause."""
     written = dict(_written(queue, name, text) for name, text in given.items())
-    kind, origin = type(queue.resource), queue.resource.origin
-    before = {error.message for error in _errors_in(build(kind, tree_with(queue, {}), origin))}
-    document = build(kind, tree_with(queue, written), origin)
-    for error in _errors_in(document):
-        if error.message not in before:
-            raise UsageError(f"--set: {error.message}; {error.help}")
-    (changed,) = queues_of(document.resources[0])
-    if "max_burst_size" in written and changed.burst.value != written["max_burst_size"]:
-        reason = "Cloud Tasks picks this queue's burst size, and ignores a given one"
-        raise UsageError(f"--set: {reason}")
-    return changed
+    earlier = {finding.message for finding in _checked(queue, {})[1]}
+    changed, findings = _checked(queue, written)
+    caused = [f for f in findings if f.span.source.path == SET_FLAG or f.message not in earlier]
+    for finding in caused:
+        if finding.severity is Severity.ERROR:
+            raise UsageError(f"--set: {finding.message}; {finding.help}")
+    if "max_burst_size" in written and changed.burst.basis is Basis.ASSUMED:
+        raise UsageError(
+            "--set: Cloud Tasks picks this queue's burst size, and ignores a given one"
+        )
+    return changed, [finding for finding in caused if finding.severity is Severity.WARNING]

@@ -53,16 +53,14 @@ def _outage(outage: Outage | None) -> Json:
 
 def queue_json(run: QueueRun) -> Json:
     """One item of `queues`. A pull queue has only an attempt limit, so the rest is null."""
-    queue, schedule = run.queue, run.schedule
-    settings = queue._replace(retry=run.retry).numbers
-    used = {"max_attempts": run.retry.max_attempts} if queue.is_pull else settings
+    queue, schedule, used = run.queue, run.schedule, run.settings
     result: Json = {
         "name": queue.name,
         **place_json(queue.node.place),
         **switch_json(queue.resource),
         "mode": "pull" if queue.is_pull else "push",
         "paused": queue.paused.value,
-        **{name: used[name].value if name in used else None for name in settings},
+        **{name: used[name].value if name in used else None for name in queue.numbers},
         "retention": queue.retention.value,
         "basis": {name: setting.basis for name, setting in used.items()},
         "attempts": schedule and schedule.attempts,
@@ -88,4 +86,5 @@ def queue_json(run: QueueRun) -> Json:
         }
     if run.before:
         result["before"] = queue_json(run.before)
+        result["warnings"] = [{"rule": f.rule, "message": f.message} for f in run.warnings]
     return result | {"assumptions": run.assumptions}

@@ -28,10 +28,11 @@ def field_name(run: QueueRun, setting: Setting[Any]) -> str:
 
 
 def blocker(run: QueueRun, *settings: Setting[Any]) -> str:
-    unknowns = unknown_causes(*run.retry, run.queue.retention, *settings)
-    least, most = field_name(run, run.retry.min_backoff), field_name(run, run.retry.max_backoff)
-    if unknowns:
+    """Why there is no answer: an unknown among the retry settings or these, or a refused wait."""
+    retry = run.queue.retry
+    if unknowns := unknown_causes(*retry, run.queue.retention, *settings):
         return f"depends on {series(unknowns)}"
+    least, most = field_name(run, retry.min_backoff), field_name(run, retry.max_backoff)
     return f"no schedule, since {least} is above {most}"
 
 

@@ -38,7 +38,7 @@ def _remark(run: QueueRun, setting: Setting[Any]) -> str:
     if setting.basis is Basis.UNKNOWN:
         return f"depends on {setting.remark}"
     if setting.basis is Basis.WRITTEN:
-        if run.retry is not run.queue.retry and setting in run.retry:
+        if run.has_tasks_retries and setting in run.queue.retry:
             return "from the task"
         if _counts_retries(setting):
             return f"{count(setting.value or 0, 'attempt')}, counting the first"
@@ -47,17 +47,14 @@ def _remark(run: QueueRun, setting: Setting[Any]) -> str:
 
 
 def _shown(run: QueueRun) -> dict[str, str]:
-    queue = run.queue._replace(retry=run.retry)
     return {
-        name: f"{setting.node.integer:,}" if _counts_retries(setting) else queue.shown(name)
-        for name, setting in queue.numbers.items()
+        name: f"{setting.node.integer:,}" if _counts_retries(setting) else run.queue.shown(name)
+        for name, setting in run.settings.items()
     }
 
 
 def _settings(run: QueueRun, page: Page) -> Iterator[str]:
-    settings = run.queue._replace(retry=run.retry).numbers
-    if run.queue.is_pull:
-        settings = {"max_attempts": run.retry.max_attempts}
+    settings = run.settings
     if run.queue.resource.origin.is_update:
         settings = {name: each for name, each in settings.items() if each.remark != LIVE_QUEUE}
         yield from page.row("  ", "an update: other settings stay as they are", styles=("dim",))
@@ -76,8 +73,8 @@ def _settings(run: QueueRun, page: Page) -> Iterator[str]:
 
 def _why_it_stops(run: QueueRun, schedule: Schedule) -> str:
     policy, backoff = schedule.policy, schedule.backoff
-    attempts = field_name(run, run.retry.max_attempts)
-    age = field_name(run, run.retry.max_retry_duration)
+    attempts = field_name(run, run.queue.retry.max_attempts)
+    age = field_name(run, run.queue.retry.max_retry_duration)
     if schedule.decided_by is Limit.RETENTION:
         return "the task's retention ends first"
     if policy.max_attempts == UNLIMITED or not policy.max_retry_duration:
@@ -104,7 +101,7 @@ def _failing_task(run: QueueRun, page: Page) -> Iterator[str]:
     after = f" after {duration(latency)}" if latency else ""
     yield page.paint(f"A task that always fails{after}", "bold")
     # A question about a task or a backlog needs only the verdict, unless the task changes it.
-    is_aside = (run.dispatch or run.load) and run.retry is run.queue.retry
+    is_aside = (run.dispatch or run.load) and not run.has_tasks_retries
     if schedule and schedule.attempts > 1 and not is_aside:
         yield from retry_timeline(schedule, page.paint)
     yield from answer_rows(run, _fate, page)
@@ -139,6 +136,9 @@ def render_queue(run: QueueRun, page: Page) -> Iterator[str]:
     yield from environment_row(queue.resource, page)
     yield from switch_row(queue.resource, page)
     yield from _settings(run, page)
+    for finding in run.warnings:
+        text = f"{finding.message}; {finding.label}; {finding.help}"
+        yield from page.row("  warning: ", text, finding.rule, styles=("yellow",))
     if queue.paused.value:
         place = short_location(queue.paused.node.place)
         yield from page.row(
