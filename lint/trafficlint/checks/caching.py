@@ -2,18 +2,41 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import REFUSED, barred, is_set
+from trafficlint.checks.fields import REFUSED, barred, is_set, seconds
 from trafficlint.finding import Finding, found
+from trafficlint.kinds.backend_service import BARRED_TTLS
 from trafficlint.sequences import repeats
 from trafficlint.tree import Node
-from trafficlint.wording import series
+from trafficlint.wording import duration, series
 
 _NEGATIVE_CODES = (300, 301, 302, 307, 308, 404, 405, 410, 421, 451, 501)
 _MOST_NAMES = 5
+_YEAR = 31_622_400
+_LONGEST = {"clientTtl": _YEAR, "defaultTtl": _YEAR, "maxTtl": _YEAR, "serveWhileStale": 604_800}
+_LONGEST_NEGATIVE = 1800
 
 
-def barred_ttl(ttl: Node, mode: str | None) -> Finding:
-    return barred(ttl, f"when `cacheMode` is {mode}", "delete it, or use CACHE_ALL_STATIC")
+def _too_long(key: str, node: Node, longest: float, bound: str) -> Iterator[Finding]:
+    if (time := seconds(node) or 0) > longest:
+        message = f"`{key}` is {duration(time)}, above {bound} of {duration(longest)}"
+        yield found(node, message, label=REFUSED, help=f"use at most {longest:,.0f} seconds")
+
+
+def cache_times(policy: Node) -> Iterator[Finding]:
+    mode = policy["cacheMode"].text
+    unusable = BARRED_TTLS.get(mode, ())
+    ceiling = None if unusable else seconds(policy["maxTtl"])
+    for key, longest in _LONGEST.items():
+        node = policy[key]
+        # An export shows 0 for a time that the mode does not use.
+        if key in unusable and seconds(node):
+            yield barred(node, f"when `cacheMode` is {mode}", "delete it, or use CACHE_ALL_STATIC")
+        elif ceiling and ceiling < longest and key in ("clientTtl", "defaultTtl"):
+            yield from _too_long(key, node, ceiling, "the `maxTtl`")
+        else:
+            yield from _too_long(key, node, longest, "the maximum")
+    for entry in policy["negativeCachingPolicy"].items:
+        yield from _too_long("ttl", entry["ttl"], _LONGEST_NEGATIVE, "the maximum")
 
 
 def negative_caching(policy: Node, is_off: bool) -> Iterator[Finding]:

@@ -145,10 +145,10 @@ _TABLES: dict[type[ComputeResource], Dependencies] = {
 }
 
 
-def _unmet(path: str, field: Node, need: Needs, holder: Node, is_update: bool) -> Finding | None:
+def _unmet(path: str, field: Node, need: Needs, holder: Node) -> Finding | None:
     other, values = field_at(holder, need.other), need.values.split()
     actual = other.text if other.flag is None else str(other.flag).lower()
-    if other.absent and not is_update:
+    if other.absent:
         actual = need.default
     if other.unknown and all(map(other.is_other_than, values)):
         actual = str(other.unknown)
@@ -178,15 +178,15 @@ def _excluded(path: str, field: Node, row: Excludes, holder: Node) -> Finding | 
     )
 
 
-def _broken(holder: Node, table: Dependencies, is_update: bool) -> list[Finding]:
+def _broken(holder: Node, table: Dependencies) -> list[Finding]:
     """At most one finding for each field."""
     findings: dict[str, Finding] = {}
-    for path, row in (entry for key in holder.fields for entry in table.get(key, ())):
+    for path, row in [entry for key in holder.fields if key in table for entry in table[key]]:
         field = field_at(holder, path)
         if path in findings or not is_active(field) or field.value == DEFAULTS.get(path):
             continue
         if isinstance(row, Needs):
-            finding = _unmet(path, field, row, holder, is_update)
+            finding = _unmet(path, field, row, holder)
         else:
             finding = _excluded(path, field, row, holder)
         if finding:
@@ -195,13 +195,10 @@ def _broken(holder: Node, table: Dependencies, is_update: bool) -> list[Finding]
 
 
 def _failover_without_backup(service: BackendService) -> Iterator[Finding]:
-    policy, backends = service.node["failoverPolicy"], service.node["backends"].items
-    is_whole = backends and all(each.is_mapping for each in backends)
-    if not (is_whole and service.is_passthrough and is_set(policy["failoverRatio"])):
-        return
-    if not service.origin.is_update and all(is_unset(each["failover"]) for each in backends):
+    ratio, backends = service.node["failoverPolicy"]["failoverRatio"], service.node["backends"]
+    if is_set(ratio) and backends.items and all(is_unset(b["failover"]) for b in backends.items):
         yield found(
-            policy["failoverRatio"].key_span,
+            ratio.key_span,
             f"`failoverRatio` is set, but {service.title} has no failover backend",
             label="traffic has nowhere to fail over to",
             help="set `failover` on the backup group, or delete it",
@@ -213,12 +210,12 @@ def _failover_without_backup(service: BackendService) -> Iterator[Finding]:
 def inapplicable_field(resource: ComputeResource, project: Project) -> Iterator[Finding]:
     if resource.is_snapshot:
         return
-    node, is_update = resource.node, resource.origin.is_update
-    yield from _broken(node, _TABLES[type(resource)], is_update)
+    node = resource.node
+    yield from _broken(node, _TABLES[type(resource)])
     for backend in node["backends"].items:
-        yield from _broken(backend, _BACKEND, is_update)
+        yield from _broken(backend, _BACKEND)
     yield from conflict(node, _SERVERLESS_BLOCKS)
-    if isinstance(resource, BackendService):
+    if isinstance(resource, BackendService) and resource.is_passthrough:
         yield from _failover_without_backup(resource)
 
 

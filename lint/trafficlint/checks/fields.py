@@ -1,6 +1,6 @@
 """Questions that many rules ask of fields."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
 from trafficlint.edits import remove_field
 from trafficlint.finding import Finding, found
@@ -35,9 +35,23 @@ def is_unset(node: Node) -> bool:
     return not node.value
 
 
-def conflict(holder: Node, keys: Sequence[str], help: str = "keep one") -> Iterator[Finding]:
+def seconds(duration: Node) -> float | None:
+    """None unless the duration is written and known."""
+    # A backend service's cache times are plain numbers.
+    if duration.absent or duration.number is not None:
+        return duration.number
+    from trafficlint.routing.effect import seconds_in
+
+    amount = seconds_in(duration)
+    return amount if isinstance(amount, int | float) else None
+
+
+def conflict(holder: Node, keys: Collection[str], help: str = "keep one") -> Iterator[Finding]:
     """A finding if more than one of the keys is set."""
-    chosen = [key for key, node in holder.fields.items() if key in keys and is_set(node)]
+    fields = holder.fields
+    if len(fields.keys() & keys) < 2:
+        return
+    chosen = [key for key, node in fields.items() if key in keys and is_set(node)]
     if len(chosen) > 1:
         yield found(
             holder[chosen[1]].key_span,

@@ -1,6 +1,7 @@
 """A backend service."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from trafficlint.kinds.endpoint_group import EndpointGroup
 from trafficlint.kinds.health_check import HealthCheck
@@ -35,11 +36,11 @@ class BackendService(ComputeResource):
     rule_groups = ("files", "dependencies", "backends", "chain")
     refers_to = (HealthCheck, EndpointGroup)
 
-    @property
+    @cached_property
     def protocol(self) -> str | None:
         return self.node["protocol"].text
 
-    @property
+    @cached_property
     def is_passthrough(self) -> bool:
         """Whether it certainly serves a passthrough Network Load Balancer."""
         is_regional = self.identity.scope == "regions" and self.protocol in PASSTHROUGH_PROTOCOLS

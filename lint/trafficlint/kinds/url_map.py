@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.model.condition import HEADER, PATH, QUERY, Condition, Match, MatchFields, Operator
+from trafficlint.model.reference import Reference, reference_in
 from trafficlint.model.resource import ComputeResource, Resource, Signature, compute_types
 from trafficlint.tree import ABSENT, INVALID, Node, Text
 from trafficlint.wording import titled
@@ -68,9 +69,11 @@ class MapRoute:
                 self.matches = [*map(_path_pattern, node["paths"].items)]
             else:
                 self.matches = [*map(MATCH_FIELDS.read, node["matchRules"].items)]
-        self.weighted = (
-            [] if self.action is ABSENT else self.action["weightedBackendServices"].items
-        )
+        self.weighted = self.action["weightedBackendServices"].items if self.action.value else []
+        # Those that it forwards to.
+        self.services = [] if self.service.absent else [self.service]
+        if self.weighted and not self.service:
+            self.services = [entry["backendService"] for entry in self.weighted]
 
     @property
     def error_policy(self) -> Node:
@@ -81,8 +84,8 @@ class MapRoute:
     @property
     def backends(self) -> list[Backend]:
         if self.weighted and not self.service:
-            return [Backend(entry["backendService"], entry) for entry in self.weighted]
-        return [] if self.service.absent else [Backend(self.service)]
+            return [*map(Backend, self.services, self.weighted)]
+        return [*map(Backend, self.services)]
 
     @property
     def title(self) -> str:
@@ -174,15 +177,17 @@ class UrlMap(ComputeResource):
         """The first mention of each backend service or bucket, mirrors included."""
         first: dict[object, Node] = {}
         for route in self.routes:
-            if route.weighted:
-                for backend in route.backends:
-                    first.setdefault(backend.service.value, backend.service)
-            else:
-                first.setdefault(route.service.value, route.service)
-            if route.action.value is not None:
+            for node in route.services:
+                first.setdefault(node.value, node)
+            if route.action.value:
                 mirror = route.action["requestMirrorPolicy"]["backendService"]
                 first.setdefault(mirror.value, mirror)
         return [node for node in first.values() if not node.absent]
+
+    @cached_property
+    def links(self) -> list[tuple[Node, Reference]]:
+        """Each of `services`, with what it names."""
+        return [(node, reference_in(node)) for node in self.services]
 
     def references(self) -> Iterator[tuple[Node, type[Resource]]]:
         return ((node, BackendService) for node in self.services)

@@ -102,11 +102,13 @@ class MatchFields(NamedTuple):
             operator = OPERATORS[PATH].get(field)
             if operator and type(operand.value) is str:
                 return Match(node, Condition(PATH, operator, operand, operand.value, field))
-        path, ignore_case = self._condition(node, PATH), node["ignoreCase"]
+        field, operator, operand = _test_in(node, PATH)
+        unknown, ignore_case = operand.unknown, node["ignoreCase"]
+        path = Condition(PATH, operator, operand, operand.text or "", field, unknown=unknown)
         if not ignore_case.absent:
             path = path._replace(
-                ignore_case=bool(ignore_case.flag) and path.operator in LITERAL_PATHS,
-                unknown=path.unknown or ignore_case.unknown,
+                ignore_case=bool(ignore_case.flag) and operator in LITERAL_PATHS,
+                unknown=unknown or ignore_case.unknown,
             )
         others = [
             self._named_condition(entry, subject)
@@ -115,46 +117,50 @@ class MatchFields(NamedTuple):
         ]
         return Match(node, path, tuple(others), tuple(node["metadataFilters"].items))
 
-    def _condition(self, node: Node, subject: str) -> Condition:
-        operators = OPERATORS[subject]
-        fields = node.fields
-        written = [field for field in operators if fields.get(field)]
-        if not written:
-            maybe = next((node[field] for field in operators if not node[field].absent), node)
-            return Condition(subject, Operator.ANY, maybe, unknown=maybe.unknown)
-        field = written[0]
-        if len(written) > 1:
-            # Beside a real test, a blank one is a client's way of writing "not set".
-            field = next((each for each in written if fields[each].value), field)
-        operand = fields[field]
-        return Condition(
-            subject, operators[field], operand, operand.text or "", field, unknown=operand.unknown
-        )
-
     def _named_condition(self, node: Node, subject: str) -> Condition:
-        condition = self._condition(node, subject)
+        field, operator, operand = _test_in(node, subject)
         name, invert = node[self.names[subject]], node["invertMatch"]
-        unknown = name.unknown or invert.unknown or condition.unknown
-        if unknown and any(unknown.parts) and is_secret_header(name.text or ""):
+        spelt, text = name.text or "", operand.text or ""
+        key = spelt.lower() if subject == HEADER else spelt
+        # Most are a name and the text to compare it with.
+        if spelt and text and invert.absent:
+            return Condition(subject, operator, operand, text, field, key, node=node)
+        unknown = name.unknown or invert.unknown or operand.unknown
+        if unknown and any(unknown.parts) and is_secret_header(spelt):
             # Answers say what they depend on, and the text around a hole is part of the secret.
             unknown = Unknown.named(" and ".join(unknown.holes), origin=digest(unknown))
-        bounds = condition.bounds
-        if condition.operator is Operator.RANGE:
-            start, end = (condition.operand[key] for key in self.range_ends)
+        bounds = range(0)
+        if operator is Operator.RANGE:
+            start, end = (operand[each] for each in self.range_ends)
             unknown = unknown or start.unknown or end.unknown
             bounds = range(max(start.integer or 0, -_INT64), min(end.integer or 0, _INT64))
-        if unknown is None and (name.absent or not condition.operator):
+        if unknown is None and (name.absent or not operator):
             unknown = INVALID
-        spelt = name.text or ""
         return Condition(
             subject,
-            condition.operator,
-            condition.operand,
-            condition.text,
-            condition.field,
-            name=spelt.lower() if subject == HEADER else spelt,
+            operator,
+            operand,
+            text,
+            field,
+            name=key,
             invert=bool(invert.flag),
             bounds=bounds,
             unknown=unknown,
             node=node,
         )
+
+
+def _test_in(node: Node, subject: str) -> tuple[str, Operator, Node]:
+    """The field that holds a match's test, its operator and its operand."""
+    operators, fields = OPERATORS[subject], node.fields
+    # Beside a real test, a blank one is a client's way of writing "not set".
+    blank = None
+    for field in operators:
+        if fields.get(field):
+            if fields[field].value:
+                return field, operators[field], fields[field]
+            blank = blank or field
+    if blank:
+        return blank, operators[blank], fields[blank]
+    maybe = next((node[field] for field in operators if not node[field].absent), node)
+    return "", Operator.ANY, maybe

@@ -1,6 +1,7 @@
 """What every resource has: its tree, its identity and where it came from."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from trafficlint.finding import Finding
@@ -247,7 +248,7 @@ class ComputeResource(Resource):
     def is_snapshot(self) -> bool:
         return bool(self.node["selfLink"] or self.node["creationTimestamp"])
 
-    @property
+    @cached_property
     def scheme(self) -> str | None:
         return self.node["loadBalancingScheme"].text
 

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from trafficlint.finding import Severity
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.forwarding_rule import ForwardingRule
 from trafficlint.kinds.service_route import GrpcRoute
@@ -10,11 +9,9 @@ from trafficlint.kinds.target_proxy import TargetProxy
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.facts import Platform
 from trafficlint.model.project import Project, per_project
-from trafficlint.model.reference import reference_in
 from trafficlint.platforms import chain
 from trafficlint.platforms.profile import MESH, PROXYLESS, Profile, profile_of
 from trafficlint.tree import ABSENT, Node
-from trafficlint.wording import series
 
 MESH_SCHEME = "INTERNAL_SELF_MANAGED"
 MESHES = frozenset({Platform.PROXYLESS, Platform.MESH})
@@ -66,17 +63,8 @@ class Placement(NamedTuple):
         return self.profile.platform
 
     @property
-    def nouns(self) -> str:
-        return series(sorted(platform.noun for platform in self.candidates), "or")
-
-    @property
     def is_proxyless(self) -> bool:
         return self.platform is Platform.PROXYLESS
-
-    @property
-    def strongest(self) -> Severity:
-        """The most that a finding may claim on this evidence."""
-        return Severity.WARNING if self.is_inferred else Severity.ERROR
 
 
 def placed_on(platform: Platform, *evidence: tuple[Node, str]) -> Placement:
@@ -140,7 +128,7 @@ def placement_of_service(service: BackendService, project: Project) -> Placement
 
 def _scope_of_neighbours(url_map: UrlMap, project: Project) -> str | None:
     """A map is global or regional as its services and proxies are."""
-    scopes = {reference_in(node).scope for node in url_map.services}
+    scopes = {named.scope for _, named in url_map.links}
     scopes |= {service.identity.scope for _, service in chain.services_behind(url_map, project)}
     scopes |= {proxy.identity.scope for proxy in chain.proxies_of(url_map, project)}
     scopes.discard(None)

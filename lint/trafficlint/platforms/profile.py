@@ -114,7 +114,7 @@ def _profiles_of(candidates: frozenset[Platform]) -> tuple[Profile, ...]:
 def _lacking(feature: str, candidates: frozenset[Platform]) -> Support | None:
     cells = (support.support(feature, platform) for platform in candidates)
     mildest = min(cells, key=[*Support].index, default=Support.UNKNOWN)
-    return mildest if mildest.severity else None
+    return None if mildest in (Support.WORKS, Support.UNKNOWN) else mildest
 
 
 @cache

@@ -10,7 +10,6 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
-from trafficlint.finding import Severity
 from trafficlint.model.facts import Client, Platform
 
 
@@ -25,13 +24,6 @@ class Support(StrEnum):
     UNSUPPORTED = "U"
     # Documented as not allowed, or seen to be refused.
     REFUSED = "X"
-
-    @property
-    def severity(self) -> Severity | None:
-        """The most that using the feature may be reported as. None if it may well work."""
-        if self is Support.REFUSED:
-            return Severity.ERROR
-        return Severity.WARNING if self in (Support.IGNORED, Support.UNSUPPORTED) else None
 
 
 # A row is named after its API field, or says which use of a field it means.

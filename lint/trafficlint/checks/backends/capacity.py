@@ -77,12 +77,13 @@ def _barred_targets(service: BackendService, group: BackendGroup) -> Iterator[Fi
 def _missing_target(service: BackendService, group: BackendGroup) -> Iterator[Finding]:
     node = group.node["balancingMode"]
     keys = _TARGETS.get(node.text or "")
+    if not keys or not all(group.node[key].absent for key in keys):
+        return
     # Only a passthrough load balancer counts connections without a target.
     is_proxied = "MANAGED" in (service.scheme or "") or (
         service.identity.scope == "global" and service.scheme == "EXTERNAL"
     )
-    is_needed = node.text == "RATE" or (is_proxied and group.type in _BALANCED)
-    if keys and is_needed and all(group.node[key].absent for key in keys):
+    if node.text == "RATE" or (is_proxied and group.type in _BALANCED):
         whole, per_endpoint, per_instance = keys
         each = per_instance if group.type is GroupType.INSTANCES else per_endpoint
         message = f"`balancingMode` is {node.text}, but no target is set"
@@ -95,7 +96,8 @@ def _unusable_targets(group: BackendGroup) -> Iterator[Finding]:
         if mode == wanted or mode not in _TARGETS:
             yield from conflict(group.node, keys)
             continue
-        for node in (group.node[key] for key in keys if group.node[key].number):
+        written = [node for key, node in group.node.fields.items() if key in keys and node.number]
+        for node in written:
             yield found(
                 node.key_span,
                 f"`{node.key}` is not available when `balancingMode` is {mode}",

@@ -1,14 +1,16 @@
 """Settings that the platform, or a declared gRPC client, does not support."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from trafficlint.checks.backends.groups import groups_of
-from trafficlint.checks.fields import REFUSED
 from trafficlint.checks.rule import rule
+from trafficlint.checks.support import unsupported
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.model.project import Project
 from trafficlint.platforms.placement import Placement, placement_of_service
+from trafficlint.platforms.profile import Profile
 from trafficlint.platforms.service_defaults import DEFAULTS, field_at
 from trafficlint.platforms.support import Support, is_tabled, shortfalls, works_on
 from trafficlint.tree import Node
@@ -41,6 +43,13 @@ _REFUSED_BY_GRPC = ("MAGLEV", "RANDOM", "ORIGINAL_DESTINATION", "WEIGHTED_MAGLEV
 _INSTEAD = {"timeoutSec": "delete it, and cap calls with `maxStreamDuration`"}
 
 
+@cache
+def _lacked_by(profile: Profile) -> list[tuple[str, str, Support]]:
+    """Each feature that the platform lacks, with the top-level field that holds it."""
+    verdicts = ((path, profile.lacking(path)) for path in _FEATURES)
+    return [(path, path.partition(".")[0], verdict) for path, verdict in verdicts if verdict]
+
+
 def _is_chosen(service: BackendService, path: str, node: Node) -> bool:
     """Whether someone asked for this, as against a default that a tool wrote out."""
     if not node or node.unknown or node.value in ([], {}, DEFAULTS.get(path)):
@@ -68,35 +77,28 @@ def unsupported_service_feature(service: BackendService, project: Project) -> It
                 help=help,
                 at_most=Severity.WARNING,
             )
-    for path in _FEATURES:
-        node = field_at(service.node, path)
-        is_new = reported.isdisjoint((path, path.partition(".")[0]))
-        if not (is_new and _is_chosen(service, path, node)):
+    written = service.node.fields
+    for path, block, verdict in _lacked_by(placement.profile):
+        if block not in written or block in reported or path in reported:
             continue
-        if verdict := placement.profile.lacking(path):
+        node = field_at(service.node, path)
+        if _is_chosen(service, path, node):
             reported.add(path)
             yield _unsupported(node, path, verdict, placement)
     if placement.is_proxyless:
         return
     for key in ("protocol", "sessionAffinity"):
         choice = f"{key}={service.node[key].text}"
-        if is_tabled(choice) and (verdict := placement.profile.lacking(choice)):
-            yield _unsupported(service.node[key], choice, verdict, placement)
+        if is_tabled(choice) and (lack := placement.profile.lacking(choice)):
+            yield _unsupported(service.node[key], choice, lack, placement)
 
 
 def _unsupported(node: Node, path: str, verdict: Support, placement: Placement) -> Finding:
     elsewhere = series([platform.noun for platform in works_on(path)], "or")
-    is_refused = verdict is Support.REFUSED
     field, _, value = path.rpartition(".")[2].partition("=")
-    subject = f"`{field}` {value}" if value else f"`{field}`"
-    return found(
-        node if value else node.key_span,
-        f"{subject} is not supported on {placement.nouns}",
-        label=REFUSED if is_refused else "it has no effect, or is refused",
-        related=placement.evidence,
-        help=_INSTEAD.get(path, f"{'change' if value else 'delete'} it; it works on {elsewhere}"),
-        at_most=placement.strongest if is_refused else Severity.WARNING,
-    )
+    at, subject = (node.place, f"`{field}` {value}") if value else (node.key_span, f"`{field}`")
+    help = _INSTEAD.get(path, f"{'change' if value else 'delete'} it; it works on {elsewhere}")
+    return unsupported(at, subject, verdict, placement, help)
 
 
 def _proxyless_values(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from trafficlint.checks.fields import REFUSED, barred, is_active, is_set, is_unset
+from trafficlint.checks.fields import REFUSED, barred, is_active, is_unset
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
@@ -105,8 +105,7 @@ def invalid_backend_group(service: BackendService, project: Project) -> Iterator
 
 def _stray_leader(service: BackendService, groups: list[BackendGroup]) -> Iterator[Finding]:
     leader, backends = service.node["haPolicy"]["leader"]["backendGroup"], service.node["backends"]
-    is_all_known = backends.items and all(each["group"].text for each in backends.items)
-    if not (leader.text and is_all_known) or service.origin.is_update:
+    if not (leader.text and backends.items and all(b["group"].text for b in backends.items)):
         return
     named = reference_in(leader)
     if not any(named.agrees_with(group.reference) for group in groups):
@@ -141,7 +140,7 @@ def group_restriction(service: BackendService, project: Project) -> Iterator[Fin
     yield from [*_wrong_scheme(service, groups)] or _unfit_for_ha(service, groups)
     if serverless := by_type.get(GroupType.SERVERLESS):
         yield from _success_rate_settings(service, serverless)
-    yield from _shared_regions([group for group in groups if group.type is GroupType.SERVERLESS])
+        yield from _shared_regions(groups)
     alone = by_type.get(GroupType.SERVERLESS) or by_type.get(GroupType.INTERNET)
     if alone and len(by_type) > 1:
         yield found(
@@ -165,9 +164,10 @@ def _barred_settings(
     own = by_type.get(GroupType.INSTANCES) or by_type.get(GroupType.ZONAL) or serverless
     if own and is_active(signing := node["securitySettings"]["awsV4Authentication"]):
         yield signing, own
-    scheme = node["loadBalancingScheme"]
-    is_outside_mesh = is_set(scheme) and scheme.is_other_than(MESH_SCHEME)
-    internet = by_type.get(GroupType.INTERNET) if is_outside_mesh else None
+    scheme, internet = node["loadBalancingScheme"], by_type.get(GroupType.INTERNET)
+    # A mesh checks the health of internet endpoints.
+    if internet and not scheme.is_other_than(MESH_SCHEME):
+        internet = None
     unchecked = serverless or internet or by_type.get(GroupType.PRIVATE_SERVICE)
     if unchecked and any(node["healthChecks"].items):
         yield node["healthChecks"], unchecked
@@ -193,7 +193,7 @@ def _wrong_scheme(service: BackendService, groups: list[BackendGroup]) -> Iterat
 
 def _unfit_for_ha(service: BackendService, groups: list[BackendGroup]) -> Iterator[Finding]:
     policy = service.node["haPolicy"]
-    if not (is_active(policy) and service.is_passthrough):
+    if not (service.is_passthrough and is_active(policy)):
         return
     for group in groups:
         endpoints = group.definition and group.definition.endpoint_type
@@ -224,7 +224,8 @@ def _success_rate_settings(service: BackendService, serverless: BackendGroup) ->
             )
 
 
-def _shared_regions(serverless: list[BackendGroup]) -> Iterator[Finding]:
+def _shared_regions(groups: list[BackendGroup]) -> Iterator[Finding]:
+    serverless = (group for group in groups if group.type is GroupType.SERVERLESS)
     for group, first in repeats(serverless, lambda group: group.reference.location):
         if group.definition is not first.definition:
             yield found(

@@ -25,7 +25,7 @@ def health_check_count(service: BackendService, project: Project) -> Iterator[Fi
     if len(listed) > 1:
         message = f"{service.title} has {len(listed)} health checks"
         yield found(listed[1], message, label="Google allows one", help="keep one")
-    if checks or service.origin.is_update or not node["haPolicy"].absent:
+    if checks or not node["haPolicy"].absent:
         return
     for group in groups_of(service, project):
         if group.type in (GroupType.INSTANCES, GroupType.ZONAL) and not node["serviceBindings"]:
@@ -93,7 +93,7 @@ def invalid_health_check(check: HealthCheck, project: Project) -> Iterator[Findi
     keys = [*blocks]
     wanted = PROBE_BLOCKS.get(node["type"].text or "")
     # gcloud's flags and Terraform's blocks always supply the settings.
-    is_whole_body = check.origin.traits.is_verbatim and not check.origin.is_update
+    is_whole_body = check.origin.traits.is_verbatim
     if len(blocks) > 1:
         yield found(
             blocks[keys[1]],
@@ -126,7 +126,7 @@ def invalid_health_check(check: HealthCheck, project: Project) -> Iterator[Findi
 
 def _request_faults(check: HealthCheck, block: Node) -> Iterator[Finding]:
     is_named = block["portSpecification"].text == "USE_NAMED_PORT"
-    if is_named and is_unset(block["portName"]) and not check.origin.is_update:
+    if is_named and is_unset(block["portName"]):
         is_provider = check.origin.traits.fills_defaults
         yield found(
             block["portSpecification"],
@@ -146,15 +146,15 @@ def _request_faults(check: HealthCheck, block: Node) -> Iterator[Finding]:
         )
 
 
-def _seconds(check: HealthCheck, node: Node) -> int | None:
-    return _DEFAULT_SECONDS if node.absent and not check.origin.is_update else node.integer
+def _seconds(node: Node) -> int | None:
+    return _DEFAULT_SECONDS if node.absent else node.integer
 
 
 def _source_regions(check: HealthCheck) -> Iterator[Finding]:
     regions, interval = check.node["sourceRegions"], check.node["checkIntervalSec"]
     if not is_set(regions):
         return
-    seconds = _seconds(check, interval)
+    seconds = _seconds(interval)
     if check.identity.scope == "regions":
         yield barred(regions, "on a regional health check")
     elif all(regions.items) and len(regions.items) != _SOURCE_REGIONS:
@@ -171,7 +171,7 @@ def _source_regions(check: HealthCheck) -> Iterator[Finding]:
 
 def _timing(check: HealthCheck) -> Iterator[Finding]:
     timeout_node, interval_node = check.node["timeoutSec"], check.node["checkIntervalSec"]
-    timeout, interval = _seconds(check, timeout_node), _seconds(check, interval_node)
+    timeout, interval = _seconds(timeout_node), _seconds(interval_node)
     if timeout and interval and timeout > interval:
         yield found(
             timeout_node if timeout != _DEFAULT_SECONDS else interval_node,

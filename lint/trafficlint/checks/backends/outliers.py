@@ -52,7 +52,7 @@ def proxyless_outlier_field(service: BackendService, project: Project) -> Iterat
 @rule(BackendService)
 def outlier_never_ejects(service: BackendService, project: Project) -> Iterator[Finding]:
     block = service.node["outlierDetection"]
-    if not block or service.origin.is_update:
+    if not block:
         return
     is_proxyless = placement_of_service(service, project).is_proxyless
     by_success_rate, *by_errors = (_setting(service, key) for key in _CHANCES)
@@ -106,13 +106,11 @@ def _too_few_endpoints(service: BackendService, project: Project) -> Iterator[Fi
 
 @rule(BackendService)
 def impossible_percentage(service: BackendService, project: Project) -> Iterator[Finding]:
-    block = service.node["outlierDetection"]
-    for key in ("maxEjectionPercent", *_CHANCES):
-        percentage = block[key].integer
-        if percentage is not None and not 0 <= percentage <= 100:
+    for key, node in service.node["outlierDetection"].fields.items():
+        if key in ("maxEjectionPercent", *_CHANCES) and not 0 <= (node.integer or 0) <= 100:
             yield found(
-                block[key],
-                f"`{key}` is a percentage, but it is {percentage:,}",
+                node,
+                f"`{key}` is a percentage, but it is {node.integer:,}",
                 label="gRPC and Envoy refuse such a service, so its calls fail",
                 help="use 0 to 100",
             )

@@ -102,9 +102,9 @@ def no_fallback_lb_policy(service: BackendService, project: Project) -> Iterator
 
 @rule(BackendService)
 def ineffective_affinity(service: BackendService, project: Project) -> Iterator[Finding]:
-    node, placement = service.node, placement_of_service(service, project)
+    node = service.node
     affinity, hashing = node["sessionAffinity"], node["consistentHash"]
-    if service.origin.is_update or affinity.unknown:
+    if affinity.unknown or not (affinity or hashing):
         return
     kind = affinity.text or "NONE"
     if kind == "STRONG_COOKIE_AFFINITY":
@@ -112,6 +112,7 @@ def ineffective_affinity(service: BackendService, project: Project) -> Iterator[
             message = f"{kind} needs `strongSessionAffinityCookie`"
             yield found(affinity, message, label=REFUSED, help="add it, with the cookie's `name`")
         return
+    placement = placement_of_service(service, project)
     # Classic and passthrough load balancers keep affinity without a hashing policy.
     if not placement.candidates or not placement.profile.has_balancing_policies:
         return

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from trafficlint.checks import caching
-from trafficlint.checks.fields import ONLY_ONE, REFUSED, conflict, is_set
+from trafficlint.checks.fields import ONLY_ONE, REFUSED, conflict, is_set, is_unset
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
-from trafficlint.kinds.backend_service import BARRED_TTLS, PASSTHROUGH_PROTOCOLS, BackendService
+from trafficlint.kinds.backend_service import PASSTHROUGH_PROTOCOLS, BackendService
 from trafficlint.model.project import Project
 from trafficlint.platforms.placement import MESH_SCHEME
 from trafficlint.sequences import repeats
-from trafficlint.tree import Node
 from trafficlint.wording import quote
 
 
@@ -26,31 +25,15 @@ def cdn_policy(service: BackendService, project: Project) -> Iterator[Finding]:
             help="serve what may be cached from another service",
         )
     if policy := service.node["cdnPolicy"]:
-        switch = policy["negativeCaching"]
-        is_off = switch.flag is False or (switch.absent and not service.origin.is_update)
         query_lists = ("queryStringWhitelist", "queryStringBlacklist")
-        yield from _cache_times(policy)
-        yield from caching.negative_caching(policy, is_off)
+        yield from caching.cache_times(policy)
+        yield from caching.negative_caching(policy, is_unset(policy["negativeCaching"]))
         yield from caching.too_many_names(policy["bypassCacheOnRequestHeaders"])
         yield from conflict(policy["cacheKeyPolicy"], query_lists)
         names = [each["headerName"] for each in policy["bypassCacheOnRequestHeaders"].items]
         for name, _ in repeats(names, lambda name: name.text):
             message = f"the header {quote(name.text)} is listed twice"
             yield found(name, message, label=REFUSED, help="keep one")
-
-
-def _cache_times(policy: Node) -> Iterator[Finding]:
-    mode = policy["cacheMode"].text
-    # An export shows 0 for a TTL that the mode does not use.
-    unusable = [policy[key] for key in BARRED_TTLS.get(mode, ()) if policy[key].integer]
-    for node in unusable:
-        yield caching.barred_ttl(node, mode)
-    longest = None if unusable else policy["maxTtl"].integer
-    for key in ("defaultTtl", "clientTtl"):
-        ttl = policy[key].integer
-        if longest and ttl and ttl > longest:
-            message = f"`{key}` is {ttl:,}, above the `maxTtl` of {longest:,}"
-            yield found(policy[key], message, label=REFUSED, help="lower it, or raise `maxTtl`")
 
 
 @rule(BackendService)

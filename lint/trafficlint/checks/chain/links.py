@@ -110,8 +110,7 @@ def _near_misses(name: str, project: Project) -> list[BackendService]:
 def misspelt_backend(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     if url_map.is_snapshot:
         return
-    for node in url_map.services:
-        named = reference_in(node)
+    for node, named in url_map.links:
         name = named.name
         if not isinstance(name, str) or named.collection not in (None, "backendServices"):
             continue

@@ -30,7 +30,7 @@ def grpc_proxy_backend(service: BackendService, project: Project) -> Iterator[Fi
     label = "Google refuses this behind a target gRPC proxy"
     for key, wanted in (("protocol", "GRPC"), ("loadBalancingScheme", MESH_SCHEME)):
         node = service.node[key]
-        if (node.absent and not service.origin.is_update) or node.is_other_than(wanted):
+        if node.absent or node.is_other_than(wanted):
             yield found(
                 node or service.node,
                 f"`{key}` of {service.title} is {node.text or f'not set to {wanted}'}",

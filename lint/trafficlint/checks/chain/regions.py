@@ -15,6 +15,7 @@ from trafficlint.platforms import chain
 from trafficlint.tree import Node
 from trafficlint.wording import quote
 
+_GROUPS = ("instanceGroups", "networkEndpointGroups")
 _NOUNS = {
     "backendServices": "backend service",
     "healthChecks": "health check",
@@ -34,9 +35,8 @@ def _where(reference: Reference) -> str:
 
 
 def _may_name(holder: ComputeResource, home: Reference, named: Reference) -> bool:
-    is_group = named.collection in ("instanceGroups", "networkEndpointGroups")
     if home.scope == "global":
-        return named.scope == "global" or is_group
+        return named.scope == "global" or named.collection in _GROUPS
     if named.scope == "global":
         # Passthrough services take global checks, and a Standard Tier rule a global proxy.
         return isinstance(holder, BackendService | ForwardingRule)
@@ -46,7 +46,7 @@ def _may_name(holder: ComputeResource, home: Reference, named: Reference) -> boo
 def _links(resource: ComputeResource) -> Iterator[tuple[Node, Reference]]:
     for node, kind in resource.references():
         named = reference_in(node)
-        is_link = named.collection in (*kind.collections, "instanceGroups")
+        is_link = named.collection in kind.collections or named.collection == "instanceGroups"
         if is_link and named.scope in ("global", "regions", "zones"):
             yield node, named
 
@@ -79,10 +79,12 @@ def mixed_regions(resource: ComputeResource, project: Project) -> Iterator[Findi
     if isinstance(resource, ForwardingRule):
         yield from _beyond_standard_tier(resource, project)
     links = [*_links(resource)]
+    if not links:
+        return
     home, owner = resource.identity, resource.title
     proof = resource.node["region"] or resource.node["name"]
     if home.scope not in ("global", "regions"):
-        if not (links and isinstance(resource, UrlMap)):
+        if not isinstance(resource, UrlMap):
             return
         # A map is wherever its first service is.
         proof, home = links[0]

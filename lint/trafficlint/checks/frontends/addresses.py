@@ -166,7 +166,7 @@ def _earlier_users(project: Project) -> dict[ForwardingRule, list[ForwardingRule
     users: dict[Address, list[ForwardingRule]] = defaultdict(list)
     earlier = {}
     for each in project.all(ForwardingRule):
-        is_certain = not (each.origin.is_conditional or each.origin.is_update)
+        is_certain = not each.origin.is_conditional
         if is_certain and each.scheme in _ADDRESS_TYPES and (address := _address_of(each, project)):
             earlier[each] = users[address][:_MOST_RIVALS]
             users[address].append(each)

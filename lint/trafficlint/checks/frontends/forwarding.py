@@ -102,7 +102,7 @@ def invalid_forwarding_rule(forwarding: ForwardingRule, project: Project) -> Ite
         yield found(node["networkTier"], message, label=REFUSED, help="use PREMIUM")
     if forwarding.identity.scope == "global" and is_set(node["sourceIpRanges"]):
         yield barred(node["sourceIpRanges"], "on a global forwarding rule")
-    is_bare = all(is_unset(node[key]) for key in _PORT_FIELDS) and not forwarding.origin.is_update
+    is_bare = all(is_unset(node[key]) for key in _PORT_FIELDS)
     if node["IPProtocol"].text == "L3_DEFAULT" and is_bare and forwarding.scheme != "INTERNAL":
         message = "L3_DEFAULT needs `allPorts`"
         yield found(node["IPProtocol"], message, label=REFUSED, help="set it to true")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from trafficlint.checks.fields import MAY_REFUSE, REFUSED, barred, is_active, is_unset
 from trafficlint.checks.rule import rule
+from trafficlint.checks.support import unsupported
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.target_proxy import HTTPS_PROXIES, TargetProxy
@@ -11,7 +12,6 @@ from trafficlint.model.facts import Platform
 from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
 from trafficlint.platforms.placement import Placement, placement_of_proxy
-from trafficlint.platforms.support import Support
 
 _GLOBAL_ONLY = ("quicOverride", "certificateMap")
 # Rows of the support table.
@@ -40,15 +40,8 @@ def invalid_target_proxy(proxy: TargetProxy, project: Project) -> Iterator[Findi
                 yield barred(chosen.pop(key), "on a regional proxy")
     for key in _FEATURES:
         if key in chosen and (verdict := placement.profile.lacking(key)):
-            is_refused = verdict is Support.REFUSED
-            yield found(
-                chosen.pop(key).key_span,
-                f"`{key}` does not work on {placement.nouns}",
-                label=REFUSED if is_refused else "it has no effect, or is refused",
-                related=placement.evidence,
-                help="delete it, or change the `loadBalancingScheme` of the services",
-                at_most=placement.strongest if is_refused else Severity.WARNING,
-            )
+            help = "delete it, or change the `loadBalancingScheme` of the services"
+            yield unsupported(chosen.pop(key).key_span, f"`{key}`", verdict, placement, help)
     if "sslCertificates" in chosen:
         yield from _certificates(proxy, placement)
     link = chosen.get("certificateMap")
@@ -90,8 +83,7 @@ def _certificates(proxy: TargetProxy, placement: Placement) -> Iterator[Finding]
 
 
 def _missing_certificate(proxy: TargetProxy, placement: Placement) -> Iterator[Finding]:
-    origin = proxy.origin
-    if proxy.identity.collection != HTTPS_PROXIES or origin.is_update or origin.traits.is_flags:
+    if proxy.identity.collection != HTTPS_PROXIES or proxy.origin.traits.is_flags:
         return
     has_none = all(is_unset(proxy.node[key]) for key in ("sslCertificates", "certificateMap"))
     if has_none and Platform.MESH not in placement.candidates:

@@ -1,6 +1,5 @@
 """Rules that no request can reach."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,8 +8,9 @@ from trafficlint.checks.maps.field_index import Routed, field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.url_map import PathMatcher, UrlMap
-from trafficlint.model.condition import ANY_REQUEST, PATH, Condition, Match, Operator
+from trafficlint.model.condition import ANY_REQUEST, PATH, Condition, Match
 from trafficlint.model.project import Project
+from trafficlint.sequences import grouped
 from trafficlint.tree import Node
 from trafficlint.wording import quote, series
 
@@ -25,7 +25,7 @@ def _has_sure_order(matcher: PathMatcher) -> bool:
     """Path rules have no order to get wrong, and other rules report an order that is in doubt."""
     if matcher.path_rules or len(matcher.route_rules) < 2:
         return False
-    unknowns = (route.node["priority"].unknown for route in matcher.route_rules)
+    unknowns = (r.node["priority"].unknown for r in matcher.route_rules if r.priority is None)
     return not any(unknown.invalid for unknown in unknowns if unknown)
 
 
@@ -154,17 +154,14 @@ def _pathless_regex(match: Match) -> Iterator[Finding]:
         )
 
 
-def _contradictions(match: Match) -> Iterator[Finding]:
-    if match.path.operator is Operator.REGEX and not match.path.unknown:
-        yield from _pathless_regex(match)
-    known = [each for each in match.others if not each.unknown]
-    for each in known:
-        if each.operator is Operator.RANGE and not (each.bounds or each.invert):
-            yield _empty_range(each)
-    if len(known) > 1:
-        for subject, times in Counter((each.subject, each.name) for each in known).items():
-            if times > 1:
-                yield from _conflict(match, [c for c in known if (c.subject, c.name) == subject])
+def _conflicts(match: Match) -> Iterator[Finding]:
+    by_subject = grouped(((c.subject, c.name), c) for c in match.others if not c.unknown)
+    for conditions in by_subject.values():
+        if len(conditions) > 1:
+            yield from _conflict(match, conditions)
+
+
+def _conflicting_filters(match: Match) -> Iterator[Finding]:
     filters = match.metadata_filters
     names = [label["name"].value for each in filters for label in each["filterLabels"].items]
     has_labels = all(each["filterLabels"].items for each in filters)
@@ -179,6 +176,15 @@ def _contradictions(match: Match) -> Iterator[Finding]:
 
 @rule(UrlMap)
 def contradictory_match(resource: Routed, project: Project) -> Iterator[Finding]:
-    for _, match in field_index_of(resource, project).match_rules:
-        if match.others or match.metadata_filters or match.path.operator is Operator.REGEX:
-            yield from _contradictions(match)
+    index = field_index_of(resource, project)
+    for _, match in index.regex_paths:
+        if not match.path.unknown:
+            yield from _pathless_regex(match)
+    for _, match in index.match_rules:
+        if len(match.others) > 1:
+            yield from _conflicts(match)
+        if match.metadata_filters:
+            yield from _conflicting_filters(match)
+    for _, each in index.conditions:
+        if each.field == "rangeMatch" and not (each.bounds or each.invert or each.unknown):
+            yield _empty_range(each)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import is_set, is_unset
-from trafficlint.checks.maps.field_index import Routed, field_index_of, seconds
+from trafficlint.checks.fields import is_set, is_unset, seconds
+from trafficlint.checks.maps.field_index import Routed, field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
@@ -61,7 +61,7 @@ def ungated_fault(resource: Routed, project: Project) -> Iterator[Finding]:
 def _stream_limit(route: MapRoute, resource: Routed, project: Project) -> Node:
     """The route's own, else the longest among its services if each is known to have one."""
     own = route.action["maxStreamDuration"]
-    services = [project.resolve(each.service, BackendService, resource) for each in route.backends]
+    services = [project.resolve(node, BackendService, resource) for node in route.services]
     theirs = [service.node["maxStreamDuration"] if service else ABSENT for service in services]
     if own.absent and theirs and all(map(seconds, theirs)):
         return max(theirs, key=lambda node: seconds(node) or 0)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import REFUSED
 from trafficlint.checks.maps.field_index import FieldIndex, Routed, Use, field_index_of
 from trafficlint.checks.rule import rule
+from trafficlint.checks.support import unsupported
 from trafficlint.edits import remove_field
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.service_route import ServiceRoute
@@ -14,8 +14,9 @@ from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
 from trafficlint.platforms import chain
 from trafficlint.platforms.placement import Placement
-from trafficlint.platforms.profile import ESSENTIAL, Profile
+from trafficlint.platforms.profile import ESSENTIAL
 from trafficlint.platforms.support import Support, is_tabled, shortfalls, works_on
+from trafficlint.tree import Node
 from trafficlint.wording import count, quote, series
 
 # Where a route is already reported for the second, the first is part of the same mistake.
@@ -31,11 +32,6 @@ _PROXYLESS_HELP = {
     "queryParameterMatches": "a gRPC call has no query; match its metadata with `headerMatches`",
     "headerAction": "set the metadata in a client interceptor",
     "tests": "move them to an expectation file for trafficlint test",
-}
-_LABELS = {
-    Support.REFUSED: REFUSED,
-    Support.UNSUPPORTED: "Google refuses or ignores this",
-    Support.IGNORED: "it has no effect",
 }
 _WITHOUT = {
     "maxStreamDuration": "its calls keep their own deadlines",
@@ -58,29 +54,17 @@ def _help(feature: str, placement: Placement) -> str:
     return f"do without it; it works only on {series([home.noun for home in homes])}"
 
 
-def _unsupported(feature: str, use: Use, verdict: Support, placement: Placement) -> Finding:
-    where = placement.platform.noun if placement.platform else "any product that can serve this map"
-    at, subject = use.node.key_span, f"`{feature}`"
+def _unsupported(feature: str, node: Node, verdict: Support, placement: Placement) -> Finding:
+    at, subject = node.key_span, f"`{feature}`"
     if feature == "backendBucket":
-        at, subject = use.node.place, f"backend bucket {quote(reference_in(use.node).name)}"
-    return found(
-        at,
-        f"{subject} does not work on {where}",
-        label=_LABELS[verdict],
-        related=placement.evidence,
-        help=_help(feature, placement),
-        at_most=verdict.severity or Severity.NOTE,
-        fix=None if feature in ESSENTIAL else remove_field(use.node),
-    )
+        at, subject = node.place, f"backend bucket {quote(reference_in(node).name)}"
+    finding = unsupported(at, subject, verdict, placement, _help(feature, placement))
+    return finding if feature in ESSENTIAL else finding._replace(fix=remove_field(node))
 
 
 def _uses(url_map: UrlMap, index: FieldIndex) -> dict[str, list[Use]]:
-    buckets = [
-        Use(url_map.default, node)
-        for node in url_map.services
-        if reference_in(node).collection == "backendBuckets"
-    ]
-    uses = {**index.uses, "backendBucket": buckets}
+    buckets = [node for node, named in url_map.links if named.collection == "backendBuckets"]
+    uses = {**index.uses, "backendBucket": [(url_map.default, node) for node in buckets]}
     return {feature: each for feature, each in uses.items() if each and is_tabled(feature)}
 
 
@@ -90,7 +74,7 @@ def _may_be_accepted(url_map: UrlMap, placement: Placement, project: Project) ->
     Other files rarely include that rule, so only Terraform can show that there is none.
     """
     is_behind_proxy = placement.is_proxyless and not url_map.facts.platform
-    return placement.is_inferred or (
+    return (
         is_behind_proxy
         and url_map.origin.traits.fills_defaults
         and not chain.forwarding_rules_of(url_map, project)
@@ -108,30 +92,32 @@ def unsupported_route_feature(url_map: UrlMap, project: Project) -> Iterator[Fin
         if verdict is Support.REFUSED and _may_be_accepted(url_map, placement, project):
             verdict = Support.UNSUPPORTED
         wholes = [whole for whole in _PART_OF.get(feature, ()) if verdicts.get(whole)]
-        reported = {use.route for whole in wholes for use in uses[whole]}
-        for use in uses[feature]:
-            if use.route not in reported:
-                yield _unsupported(feature, use, verdict, placement)
+        reported = {route for whole in wholes for route, _ in uses[whole]}
+        for route, node in uses[feature]:
+            if route not in reported:
+                yield _unsupported(feature, node, verdict, placement)
     if not any(verdicts.values()):
         yield from _no_common_platform(uses, placement)
 
 
 def _no_common_platform(uses: dict[str, list[Use]], placement: Placement) -> Iterator[Finding]:
     """With the platform unknown, two features may still rule out every one between them."""
-    homes: dict[str, set[Profile]] = {}
+    earlier: dict[str, Node] = {}
     for feature in uses:
-        own = {each for each in placement.profile.each if not each.lacking(feature)}
-        if other := next((other for other in homes if not homes[other] & own), None):
+        _, node = uses[feature][0]
+        homes = [each for each in placement.profile.each if not each.lacking(feature)]
+        rivals = (other for other in earlier if all(each.lacking(other) for each in homes))
+        if other := next(rivals, None):
             yield found(
-                uses[feature][0].node.place,
+                node,
                 f"no product supports both `{feature}` and `{other}`",
                 label="wherever this map is served, one of them does not work",
-                related=[(uses[other][0].node, "the other")],
+                related=[(earlier[other], "the other")],
                 help="pass --platform to see which one to drop",
                 at_most=Severity.WARNING,
             )
             return
-        homes[feature] = own
+        earlier[feature] = node
 
 
 @rule(UrlMap)
@@ -158,13 +144,13 @@ def old_client_for_route(resource: Routed, project: Project) -> Iterator[Finding
         )
     connected = [client for client in clients if client not in {old.client for old in too_old}]
     for feature, consequence in _WITHOUT.items():
-        uses = index.uses[feature]
-        if not uses:
+        nodes = [node for _, node in index.uses[feature]]
+        if not nodes:
             continue
+        more = f" here or on {count(len(nodes) - 1, 'other route')}" if len(nodes) > 1 else ""
         for client, needs in shortfalls(feature, connected):
-            more = f" here or on {count(len(uses) - 1, 'other route')}" if len(uses) > 1 else ""
             yield found(
-                uses[0].node.key_span,
+                nodes[0].key_span,
                 f"gRPC {client} ignores `{feature}`",
                 label=f"{consequence}{more}{condition}",
                 help=f"upgrade to {needs} or later",

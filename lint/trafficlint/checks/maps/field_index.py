@@ -1,11 +1,11 @@
 """One walk over a URL map or a route, from which each rule takes the fields that it is about."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from trafficlint.checks.fields import is_set
 from trafficlint.kinds.service_route import GrpcRoute, ServiceRoute
-from trafficlint.kinds.url_map import MATCH_FIELDS, Backend, Level, MapRoute, PathMatcher, UrlMap
+from trafficlint.kinds.url_map import MATCH_FIELDS, Level, MapRoute, PathMatcher, UrlMap
 from trafficlint.model.condition import Condition, Match, Operator
 from trafficlint.model.project import Project, per_project
 from trafficlint.model.reference import reference_in
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from trafficlint.routing.router import Selection
 
 Routed = UrlMap | ServiceRoute
+# A field, with the route that has it.
+Use = tuple[MapRoute, Node]
 # Each field that is indexed, with the name that it goes by at every level.
 _ROUTE_FIELDS = {
     "urlRedirect": "urlRedirect",
@@ -30,6 +32,7 @@ _ROUTE_FIELDS = {
     "tests": "tests",
 }
 _PLAIN_MATCH_FIELDS = frozenset({"prefixMatch", "fullPathMatch", "ignoreCase"})
+_TABLED_OPERATORS = (Operator.REGEX, Operator.RANGE)
 _NESTED_FIELDS = {
     "urlRewrite": ("pathTemplateRewrite", "regexRewrite"),
     "corsPolicy": ("allowOriginRegexes",),
@@ -37,25 +40,12 @@ _NESTED_FIELDS = {
 }
 
 
-class Use(NamedTuple):
-    route: MapRoute
-    node: Node
-
-
 def where_to(route: MapRoute) -> str:
     """Where a route sends a request, for a message."""
     if route.redirect:
         return "a redirect"
-    names = [reference_in(backend.service).name for backend in route.backends]
+    names = [reference_in(node).name for node in route.services]
     return quote(names[0]) if len(names) == 1 and names[0] else route.title
-
-
-def seconds(duration: Node) -> float | None:
-    """None unless the duration is written and known."""
-    from trafficlint.routing.effect import seconds_in
-
-    amount = seconds_in(duration)
-    return amount if isinstance(amount, int | float) else None
 
 
 class _ServiceRule(MapRoute):
@@ -66,10 +56,7 @@ class _ServiceRule(MapRoute):
         self.node, self.matches, self._title = lowered.node, [*lowered.matches], lowered.title
         self.action = self.node["action"]
         self.redirect = self.action["redirect"]
-
-    @property
-    def backends(self) -> list[Backend]:
-        return [Backend(each["serviceName"], each) for each in self.action["destinations"].items]
+        self.services = [each["serviceName"] for each in self.action["destinations"].items]
 
     @property
     def title(self) -> str:
@@ -83,6 +70,8 @@ class FieldIndex:
         self.uses: defaultdict[str, list[Use]] = defaultdict(list)
         self.paths: list[tuple[MapRoute, Match]] = []
         self.match_rules: list[tuple[MapRoute, Match]] = []
+        # Those of them that test the path with a regex.
+        self.regex_paths: list[tuple[MapRoute, Match]] = []
         # Header and query conditions.
         self.conditions: list[tuple[MapRoute, Condition]] = []
         if isinstance(resource, UrlMap):
@@ -102,7 +91,7 @@ class FieldIndex:
         self.uses["urlRedirect"] = self.uses["redirect"]
         if isinstance(route, GrpcRoute):
             for rule, match in self.match_rules:
-                self.uses["regexMatch"] += (Use(rule, node) for node in regexes_in(match.node))
+                self.uses["regexMatch"] += ((rule, node) for node in regexes_in(match.node))
 
     def _note_routes(self, routes: list[MapRoute]) -> None:
         for route in routes:
@@ -119,7 +108,7 @@ class FieldIndex:
 
     def _note(self, name: str, route: MapRoute, node: Node) -> None:
         if is_set(node):
-            self.uses[name].append(Use(route, node))
+            self.uses[name].append((route, node))
 
     def _note_action(self, route: MapRoute) -> None:
         for key, node in route.action.fields.items():
@@ -133,12 +122,14 @@ class FieldIndex:
 
     def _note_match(self, route: MapRoute, match: Match) -> None:
         self.match_rules.append((route, match))
+        if match.path.field == "regexMatch":
+            self.regex_paths.append((route, match))
         for key, node in match.node.fields.items():
             if key not in _PLAIN_MATCH_FIELDS:
                 self._note(key, route, node)
         for condition in match.others:
             self.conditions.append((route, condition))
-            if condition.operator in (Operator.REGEX, Operator.RANGE):
+            if condition.operator in _TABLED_OPERATORS:
                 self._note(condition.field, route, condition.operand)
 
     def select(self, matcher: PathMatcher, path: str) -> "Selection":

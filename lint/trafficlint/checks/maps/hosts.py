@@ -111,10 +111,6 @@ def _names(url_map: UrlMap) -> tuple[list[Node], list[Node]]:
     return wanted, [matcher.node["name"] for matcher in url_map.matchers]
 
 
-def _is_partial(url_map: UrlMap, key: str) -> bool:
-    return url_map.origin.is_update and url_map.node[key].absent
-
-
 @rule(UrlMap)
 def unknown_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for host_rule in url_map.node["hostRules"].items:
@@ -122,7 +118,7 @@ def unknown_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]
             message = "a host rule has no `pathMatcher`"
             yield found(host_rule, message, label=REFUSED, help="name one of the path matchers")
     wanted, defined = _names(url_map)
-    dangling = [] if _is_partial(url_map, "pathMatchers") else _unpaired(wanted, defined)
+    dangling = _unpaired(wanted, defined)
     if not dangling:
         return
     names = [node.text for node in defined if node.text]
@@ -143,9 +139,7 @@ def unknown_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]
 def unused_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     wanted, defined = _names(url_map)
     # A host rule that names nothing was probably meant for the unused one.
-    if _is_partial(url_map, "hostRules") or any(map(is_unset, wanted)):
-        return
-    if _unpaired(wanted, defined):
+    if any(map(is_unset, wanted)) or _unpaired(wanted, defined):
         return
     for node in _unpaired(defined, wanted):
         yield found(

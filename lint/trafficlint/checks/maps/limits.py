@@ -1,14 +1,12 @@
 """How much each product allows in one URL map."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from trafficlint.checks.maps.field_index import FieldIndex, field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.project import Project
-from trafficlint.model.reference import reference_in
 from trafficlint.platforms.placement import Placement
 from trafficlint.sequences import grouped
 from trafficlint.tree import Node
@@ -37,10 +35,8 @@ _COUNTED = {
 }
 
 
-class Counted(NamedTuple):
-    item: str
-    holder: str
-    nodes: Sequence[Node]
+# A row of that table, what holds the items, and the items.
+Counted = tuple[str, str, Sequence[Node]]
 
 
 def allows(placement: Placement, amount: str) -> str:
@@ -57,52 +53,49 @@ def _in_matchers(url_map: UrlMap, index: FieldIndex) -> Iterator[Counted]:
         rules = matcher.rules
         # A matcher with too many rules is one mistake, though it has too many conditions too.
         if most_rules and len(rules) > most_rules:
-            yield Counted("rules", matcher.title, [route.node for route in rules])
+            yield "rules", matcher.title, [route.node for route in rules]
         elif counts_predicates:
             matches = [match for route in rules for match in route.matches]
             predicates = [match.path.operand for match in matches if match.path.operator]
             predicates += [condition.node for match in matches for condition in match.others]
-            yield Counted("predicates", matcher.title, predicates)
+            yield "predicates", matcher.title, predicates
     for item, feature in (("templates", "pathTemplateMatch"), ("regexesPerMatcher", "regexMatch")):
         by_matcher = grouped((route.matcher, node) for route, node in index.uses[feature])
-        yield from (Counted(item, m.title, nodes) for m, nodes in by_matcher.items() if m)
+        yield from ((item, each.title, nodes) for each, nodes in by_matcher.items() if each)
 
 
 def _in_lists(url_map: UrlMap, index: FieldIndex) -> Iterator[Counted]:
-    limit = index.placement.profile.limit
+    """Of the lists that a map may have thousands of, only those that may be too long."""
+    limit, title = index.placement.profile.limit, url_map.title
     for key in ("hostRules", "pathMatchers", "tests"):
-        yield Counted(key, url_map.title, url_map.node[key].items)
+        yield key, title, url_map.node[key].items
     for host_rule in url_map.node["hostRules"].items:
-        yield Counted("hosts", "a host rule", host_rule["hosts"].items)
+        yield "hosts", "a host rule", host_rule["hosts"].items
     for key in ("headerMatches", "queryParameterMatches", "metadataFilters"):
         if limit(key):
-            yield from (Counted(key, "a match rule", node.items) for _, node in index.uses[key])
-    most = limit("weightedBackendServices") or 0
-    for route, _ in index.uses["weightedBackendServices"]:
-        if len(route.weighted) > most:
-            yield Counted("weightedBackendServices", route.title, route.weighted)
+            yield from ((key, "a match rule", node.items) for _, node in index.uses[key])
+    if most := limit("weightedBackendServices"):
+        for route, _ in index.uses["weightedBackendServices"]:
+            if len(route.weighted) > most:
+                yield "weightedBackendServices", route.title, route.weighted
     for key in ("paths", "matchRules"):
-        most = limit(key) or 0
-        if not most:
-            continue
-        for route in url_map.routes:
-            if len(route.matches) > most:
-                yield Counted(key, route.title, route.node[key].items)
-    yield Counted("regexesPerMap", url_map.title, [node for _, node in index.uses["regexMatch"]])
-    if len(url_map.services) > (limit("backends") or len(url_map.services)):
-        known = ((reference_in(node), node) for node in url_map.services if node.text)
-        named = {(reference.collection, reference.name): node for reference, node in known}
-        yield Counted("backends", url_map.title, [*named.values()])
+        if most := limit(key):
+            crowded = (route for route in url_map.routes if len(route.matches) > most)
+            yield from ((key, route.title, route.node[key].items) for route in crowded)
+    yield "regexesPerMap", title, [node for _, node in index.uses["regexMatch"]]
+    if limit("backends"):
+        by_name = {(to.collection, to.name): node for node, to in url_map.links if node.text}
+        yield "backends", title, [*by_name.values()]
 
 
 def _least_bytes(url_map: UrlMap, index: FieldIndex) -> int:
     """The text that any encoding must hold: hosts, paths, conditions and service names."""
-    size = sum(len(host.node.text or "") for host in url_map.hosts)
-    size += sum(len(match.path.text) for _, match in (*index.paths, *index.match_rules))
-    size += sum(len(condition.name) + len(condition.text) for _, condition in index.conditions)
-    services = [route.service for route in url_map.routes]
-    services += [entry["backendService"] for route in url_map.routes for entry in route.weighted]
-    return size + sum(len(node.text.rpartition("/")[2]) for node in services if node.text)
+    texts = [host.node.text or "" for host in url_map.hosts]
+    texts += [match.path.text for _, match in (*index.paths, *index.match_rules)]
+    texts += [condition.name + condition.text for _, condition in index.conditions]
+    names = {node.value: str(named.name) for node, named in url_map.links if node.text}
+    texts += [names.get(node.value, "") for route in url_map.routes for node in route.services]
+    return sum(map(len, texts))
 
 
 @rule(UrlMap)

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from trafficlint.checks.fields import REFUSED, conflict, is_unset
-from trafficlint.checks.maps.field_index import Routed, field_index_of
+from trafficlint.checks.fields import REFUSED, barred, conflict, is_unset
+from trafficlint.checks.maps.field_index import FieldIndex, Routed, field_index_of
 from trafficlint.checks.rule import rule
-from trafficlint.edits import remove_field
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model import patterns
-from trafficlint.model.condition import HEADER, OPERATORS, PATH, Operator
+from trafficlint.model.condition import HEADER, OPERATORS, PATH
 from trafficlint.model.project import Project
 from trafficlint.sequences import repeats
+from trafficlint.tree import Node
 from trafficlint.wording import quote, series
 
 _ONE_OF = {
@@ -30,31 +30,31 @@ _REGEX_HELP = (
 )
 
 
-@rule(UrlMap)
-def conflicting_fields(url_map: UrlMap, project: Project) -> Iterator[Finding]:
-    index = field_index_of(url_map, project)
+def case_with_regex(switch: Node) -> Finding:
+    return barred(switch, "with a regex", "delete it, and start the regex with (?i)")
+
+
+def conflicting_tests(index: FieldIndex) -> Iterator[Finding]:
+    """A match rule has one test of the path, and a header or query match one of its value."""
     for _, match in index.match_rules:
-        fields = match.node.fields
-        if len(fields) < 2:
-            continue
-        if len(fields.keys() & OPERATORS[PATH].keys()) > 1:
-            yield from conflict(match.node, [*OPERATORS[PATH]], "give each its own match rule")
-        if match.path.operator is Operator.REGEX and (ignore_case := match.node["ignoreCase"]).flag:
-            yield found(
-                ignore_case.key_span,
-                "`ignoreCase` cannot be used with `regexMatch`",
-                label=REFUSED,
-                help="delete it, and start the regex with (?i)",
-                fix=remove_field(ignore_case),
-            )
+        if len(match.node.fields) > 1:
+            yield from conflict(match.node, OPERATORS[PATH], "give each its own match rule")
     for _, condition in index.conditions:
         if len(condition.node.fields) > 2:
             help = f"give each its own {condition.subject} match; all must then hold"
-            yield from conflict(condition.node, [*OPERATORS[condition.subject]], help)
+            yield from conflict(condition.node, OPERATORS[condition.subject], help)
+
+
+@rule(UrlMap)
+def conflicting_fields(url_map: UrlMap, project: Project) -> Iterator[Finding]:
+    index = field_index_of(url_map, project)
+    yield from conflicting_tests(index)
+    for _, match in index.regex_paths:
+        if match.node["ignoreCase"].flag:
+            yield case_with_regex(match.node["ignoreCase"])
     for feature, keys in _ONE_OF.items():
         for _, node in index.working(feature):
-            if len(node.fields.keys() & keys) > 1:
-                yield from conflict(node, keys)
+            yield from conflict(node, keys)
 
 
 @rule(UrlMap)
@@ -84,6 +84,8 @@ def invalid_regex(resource: Routed, project: Project) -> Iterator[Finding]:
     nodes = [node for _, node in index.working("regexMatch")]
     nodes += [node["pathPattern"] for _, node in index.working("regexRewrite")]
     nodes += [item for _, node in index.uses["allowOriginRegexes"] for item in node.items]
+    if not nodes:
+        return
     reasons = dict(patterns.regex_errors({node.text for node in nodes if node.text}))
     for node in nodes:
         if node.text and (reason := reasons.get(node.text)):

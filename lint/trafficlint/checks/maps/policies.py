@@ -5,22 +5,19 @@ from collections.abc import Iterator
 
 from trafficlint.checks import caching
 from trafficlint.checks.fields import REFUSED, barred, conflict, is_set, is_unset
-from trafficlint.checks.maps.field_index import field_index_of, seconds
+from trafficlint.checks.maps.field_index import field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
-from trafficlint.kinds.backend_service import BARRED_TTLS, BackendService
+from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.url_map import MapRoute, UrlMap
 from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
 from trafficlint.platforms.service_defaults import is_serverless
 from trafficlint.sequences import repeats
 from trafficlint.tree import Node
-from trafficlint.wording import duration, quote
+from trafficlint.wording import quote
 
-_YEAR = 31_622_400
-_LONGEST = {"clientTtl": _YEAR, "defaultTtl": _YEAR, "maxTtl": _YEAR, "serveWhileStale": 604_800}
-_LONGEST_NEGATIVE = 1800
 _SERVICE_KEY_FIELDS = (
     "includeHost",
     "includeProtocol",
@@ -82,28 +79,6 @@ def invalid_error_policy(url_map: UrlMap, project: Project) -> Iterator[Finding]
             )
 
 
-def _too_long(key: str, node: Node, longest: float, bound: str) -> Iterator[Finding]:
-    if (time := seconds(node) or 0) > longest:
-        message = f"`{key}` is {duration(time)}, above {bound} of {duration(longest)}"
-        yield found(node, message, label=REFUSED, help=f"use at most {longest:,.0f} seconds")
-
-
-def _cache_times(policy: Node) -> Iterator[Finding]:
-    mode = policy["cacheMode"].text
-    unusable = BARRED_TTLS.get(mode, ())
-    ceiling = 0 if unusable else seconds(policy["maxTtl"]) or 0
-    for key, longest in _LONGEST.items():
-        node = policy[key]
-        if key in unusable and seconds(node):
-            yield caching.barred_ttl(node, mode)
-        elif 0 < ceiling < longest and key in ("clientTtl", "defaultTtl"):
-            yield from _too_long(key, node, ceiling, "the `maxTtl`")
-        else:
-            yield from _too_long(key, node, longest, "the maximum")
-    for entry in policy["negativeCachingPolicy"].items:
-        yield from _too_long("ttl", entry["ttl"], _LONGEST_NEGATIVE, "the maximum")
-
-
 def _cache_keys(route: MapRoute, policy: Node) -> Iterator[Finding]:
     keys = policy["cacheKeyPolicy"]
     yield from caching.too_many_names(policy["cacheBypassRequestHeaderNames"])
@@ -118,8 +93,8 @@ def _cache_keys(route: MapRoute, policy: Node) -> Iterator[Finding]:
 def _behind_iap(
     route: MapRoute, policy: Node, url_map: UrlMap, project: Project
 ) -> Iterator[Finding]:
-    for backend in route.backends:
-        service = project.resolve(backend.service, BackendService, url_map)
+    for node in route.services:
+        service = project.resolve(node, BackendService, url_map)
         if service and (enabled := service.node["iap"]["enabled"]).flag:
             yield found(
                 policy,
@@ -140,14 +115,14 @@ def invalid_cache_policy(url_map: UrlMap, project: Project) -> Iterator[Finding]
             help = "set `cacheMode`, or delete it"
             yield found(policy.key_span, "`cachePolicy` is empty", label=REFUSED, help=help)
     for route, policy in field_index_of(url_map, project).working("cachePolicy"):
-        yield from _cache_times(policy)
+        yield from caching.cache_times(policy)
         yield from caching.negative_caching(policy, policy["negativeCaching"].flag is False)
         yield from _cache_keys(route, policy)
         yield from _behind_iap(route, policy, url_map, project)
     for route, policy in field_index_of(url_map, project).working("imageOptimizationPolicy"):
-        services = [project.resolve(b.service, BackendService, url_map) for b in route.backends]
+        services = [project.resolve(node, BackendService, url_map) for node in route.services]
         uncached = [each for each in services if each and is_unset(each.node["enableCDN"])]
-        if uncached and route.action["cachePolicy"].absent and not uncached[0].origin.is_update:
+        if uncached and route.action["cachePolicy"].absent:
             yield found(
                 policy,
                 f"images are optimised only with Cloud CDN, which {uncached[0].title} leaves off",
@@ -200,7 +175,7 @@ def invalid_header_action(url_map: UrlMap, project: Project) -> Iterator[Finding
 @rule(UrlMap)
 def serverless_mirror(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for route, policy in field_index_of(url_map, project).working("requestMirrorPolicy"):
-        for node in (policy["backendService"], *(backend.service for backend in route.backends)):
+        for node in (policy["backendService"], *route.services):
             service = project.resolve(node, BackendService, url_map)
             if service and is_serverless(service, project):
                 yield found(

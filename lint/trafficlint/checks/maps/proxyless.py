@@ -41,8 +41,7 @@ def proxyless_host(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     yield from wildcard_hosts([host.node for host in url_map.hosts], placement)
     if not placement.profile.lacking("mapDefault"):
         return
-    default = url_map.default
-    if not url_map.hosts and not url_map.origin.is_update:
+    if not url_map.hosts:
         yield found(
             url_map.head,
             f"{url_map.title} has no host rule, and proxyless gRPC clients never use its default",
@@ -51,10 +50,10 @@ def proxyless_host(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             help="add a host rule with the name that clients dial after xds:///",
         )
         return
-    served = {reference_in(b.service).name for r in url_map.routes[1:] for b in r.backends}
+    served = {reference_in(node).name for route in url_map.routes[1:] for node in route.services}
     if not served or not all(isinstance(name, str) for name in served):
         return
-    for node, _ in default.backends:
+    for node in url_map.default.services:
         name = reference_in(node).name
         if isinstance(name, str) and name not in served:
             yield found(

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import REFUSED, is_set, is_unset
-from trafficlint.checks.maps.field_index import Routed, field_index_of, seconds
+from trafficlint.checks.fields import REFUSED, is_set, is_unset, seconds
+from trafficlint.checks.maps.field_index import Routed, field_index_of
 from trafficlint.checks.maps.limits import allows
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text, replace_value
@@ -66,8 +66,11 @@ def retry_condition(resource: Routed, project: Project) -> Iterator[Finding]:
     choices: tuple[str, ...] = valid if is_map else for_http
     if placement.is_proxyless or isinstance(resource, GrpcRoute):
         choices = GRPC_CONDITIONS
+    effective = set(GRPC_CONDITIONS if placement.is_proxyless else valid)
     for _, policy in index.working("retryPolicy"):
         conditions = policy["retryConditions"]
+        if conditions.value and effective.issuperset([node.text for node in conditions.items]):
+            continue
         for node in conditions.items:
             if node.text is not None and node.text not in valid:
                 yield _unknown_condition(node, node.text, choices)
@@ -93,20 +96,19 @@ def retry_count(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     placement = index.placement
     counts_first = placement.profile.retries_count_first_attempt
-    most = placement.profile.limit("numRetries")
+    most, attempts = placement.profile.limit("numRetries"), placement.profile.most_attempts
     for _, policy in index.working("retryPolicy"):
         node = policy["numRetries"]
         retries = 1 if node.absent else node.integer or 0
-        if attempts := placement.profile.most_attempts:
-            if retries >= attempts:
-                yield found(
-                    node,
-                    f"`numRetries` is {retries}, but gRPC stops at {attempts} attempts",
-                    label=f"a call is retried {attempts - 1} times, not {retries}",
-                    related=placement.evidence,
-                    help=f"use at most {attempts - 1}",
-                    fix=replace_value(node, attempts - 1),
-                )
+        if attempts and retries >= attempts:
+            yield found(
+                node,
+                f"`numRetries` is {retries}, but gRPC stops at {attempts} attempts",
+                label=f"a call is retried {attempts - 1} times, not {retries}",
+                related=placement.evidence,
+                help=f"use at most {attempts - 1}",
+                fix=replace_value(node, attempts - 1),
+            )
         elif most and retries > most:
             yield found(
                 node,
@@ -147,7 +149,7 @@ def ineffective_timeout(resource: Routed, project: Project) -> Iterator[Finding]
         per_try, own = seconds(node), route.action["timeout"]
         timeout = seconds(own)
         if own.absent and isinstance(resource, UrlMap) and chain.services_behind(resource, project):
-            services = tuple(backend.service.value for backend in route.backends)
+            services = tuple(each.value for each in route.services)
             if services not in inherited:
                 inherited[services] = _inherited_timeout(route, resource, project)
             timeout = inherited[services]
@@ -174,8 +176,10 @@ def ineffective_timeout(resource: Routed, project: Project) -> Iterator[Finding]
                 help="lower it, or set a `timeout` long enough for every attempt",
                 at_most=Severity.WARNING,
             )
+    if not placement.profile.timeout_needs_retry_policy:
+        return
     for route, node in index.uses["timeout"]:
-        if placement.profile.timeout_needs_retry_policy and route.action["retryPolicy"].absent:
+        if route.action["retryPolicy"].absent:
             yield found(
                 node.key_span,
                 f"{Platform.GLOBAL.noun} ignores `timeout` on a route with no `retryPolicy`",

@@ -1,6 +1,7 @@
 """Where a route sends its requests: exactly one service, split or redirect."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
 from trafficlint.checks.fields import ONLY_ONE, REFUSED, is_set, is_unset
 from trafficlint.checks.maps.field_index import field_index_of
@@ -11,7 +12,7 @@ from trafficlint.kinds.backend_service import STREAM_PROTOCOLS
 from trafficlint.kinds.handler import is_handler_link
 from trafficlint.kinds.url_map import Level, MapRoute, UrlMap
 from trafficlint.model.project import Project
-from trafficlint.model.reference import reference_in
+from trafficlint.model.reference import Reference
 from trafficlint.platforms import chain
 from trafficlint.tree import Node
 from trafficlint.wording import closest, quote, series
@@ -58,10 +59,9 @@ def route_target(url_map: UrlMap, project: Project) -> Iterator[Finding]:
         names = _DEFAULT_TARGETS if route.is_default else _RULE_TARGETS
         nodes = (route.service, route.action["weightedBackendServices"], route.redirect)
         targets = [(name, node) for name, node in zip(names, nodes, strict=True) if is_set(node)]
-        keeps_live_value = url_map.origin.is_update and route.level is Level.MAP
         if len(targets) > 1:
             yield _clash(route, url_map, targets)
-        elif not targets and all(map(is_unset, nodes)) and not keeps_live_value:
+        elif not targets and all(map(is_unset, nodes)):
             unmatched = "hosts" if route.level is Level.MAP else "paths"
             yield found(
                 route.node["name"] or route.node,
@@ -86,11 +86,13 @@ def route_target(url_map: UrlMap, project: Project) -> Iterator[Finding]:
 @rule(UrlMap)
 def invalid_split(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for route, split in field_index_of(url_map, project).working("weightedBackendServices"):
+        has_weight = False
         for entry in route.weighted:
+            has_weight = has_weight or bool(entry["weight"].value)
             if entry["backendService"].absent:
                 message = "a weighted service has no `backendService`"
                 yield found(entry, message, label=REFUSED, help="name the service")
-        if any(entry["weight"].value for entry in route.weighted):
+        if has_weight:
             continue
         is_written = any(entry["weight"] for entry in route.weighted)
         yield found(
@@ -104,11 +106,10 @@ def invalid_split(url_map: UrlMap, project: Project) -> Iterator[Finding]:
         )
 
 
-def misnamed(node: Node) -> Finding | None:
-    reference, text = reference_in(node), node.text
-    collection = reference.collection
+def misnamed(node: Node, reference: Reference) -> Finding | None:
+    collection, text = reference.collection, node.text
     if collection in _BACKENDS:
-        if text is None or reference.scope or not reference.project:
+        if reference.scope or text is None or not reference.project:
             return None
         return found(
             node,
@@ -150,7 +151,7 @@ def misnamed(node: Node) -> Finding | None:
 
 @rule(UrlMap)
 def invalid_service_reference(url_map: UrlMap, project: Project) -> Iterator[Finding]:
-    yield from filter(None, map(misnamed, url_map.services))
+    yield from filter(None, starmap(misnamed, url_map.links))
     # Behind a gRPC proxy, the service has a finding of its own.
     for node, service in chain.services_behind(url_map, project):
         is_stream = service.protocol in STREAM_PROTOCOLS

@@ -10,6 +10,7 @@ from trafficlint.finding import Finding, found
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.service_route import GrpcRoute, ServiceRoute
 from trafficlint.model.project import Project
+from trafficlint.model.reference import reference_in
 from trafficlint.platforms.placement import MESH_SCHEME
 from trafficlint.tree import ABSENT
 from trafficlint.wording import quote, series
@@ -77,7 +78,7 @@ def invalid_service_reference(route: ServiceRoute, project: Project) -> Iterator
     for node in route.services:
         service = project.resolve(node, BackendService, route)
         scheme = service.node["loadBalancingScheme"] if service else ABSENT
-        if finding := misnamed(node):
+        if finding := misnamed(node, reference_in(node)):
             yield finding._replace(label=INVALID)
         elif service and route.parents and scheme.is_other_than(MESH_SCHEME):
             yield found(

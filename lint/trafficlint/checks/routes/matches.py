@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from trafficlint.checks.fields import conflict
 from trafficlint.checks.maps.dead_routes import shadowed_in
 from trafficlint.checks.maps.field_index import field_index_of
+from trafficlint.checks.maps.matches import case_with_regex, conflicting_tests
 from trafficlint.checks.maps.paths import slashless_paths
 from trafficlint.checks.routes.fields import nodes_at
-from trafficlint.checks.routes.shared import INVALID, route_rule
+from trafficlint.checks.routes.shared import route_rule
 from trafficlint.checks.rule import rule
-from trafficlint.edits import remove_field, replace_text
+from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.service_route import GrpcRoute, HttpRoute, ServiceRoute
-from trafficlint.model.condition import OPERATORS, PATH
 from trafficlint.model.project import Project
 from trafficlint.routing.lowering.grpc_match import METHOD_NAMES, REGULAR_EXPRESSION
 from trafficlint.routing.lowering.mesh import lone_table
@@ -52,30 +52,17 @@ def no_catch_all(route: ServiceRoute, project: Project) -> Iterator[Finding]:
         )
 
 
-def _case_with_regex(method: Node) -> Iterator[Finding]:
-    # Terraform's provider sends true by itself, and Google takes that.
-    if method["type"].text == REGULAR_EXPRESSION and method["caseSensitive"].flag is False:
-        yield found(
-            method["caseSensitive"].key_span,
-            "`caseSensitive` cannot be used with a regular expression",
-            label=INVALID,
-            help="delete it, and start the regex with (?i)",
-            fix=remove_field(method["caseSensitive"]),
-        )
-
-
 @route_rule(ServiceRoute)
 def conflicting_fields(route: ServiceRoute, project: Project) -> Iterator[Finding]:
     index = field_index_of(route, project)
     if isinstance(route, GrpcRoute):
         for _, match in index.match_rules:
-            yield from _case_with_regex(match.node["method"])
+            method = match.node["method"]
+            # Terraform's provider sends true by itself, and Google takes that.
+            if method["type"].text == REGULAR_EXPRESSION and method["caseSensitive"].flag is False:
+                yield case_with_regex(method["caseSensitive"])
         return
-    for _, match in index.match_rules:
-        yield from conflict(match.node, [*OPERATORS[PATH]], "give each its own match")
-    for _, condition in index.conditions:
-        help = f"give each its own {condition.subject} match; all must then hold"
-        yield from conflict(condition.node, [*OPERATORS[condition.subject]], help)
+    yield from conflicting_tests(index)
     for action in nodes_at(route.node, "rules.action"):
         for key, rivals in _ONE_OF.items():
             yield from conflict(action[key], rivals)

@@ -28,6 +28,7 @@ _REWORDED = {
     "`rangeEnd`": "`end`",
     " in a route rule": "",
     "a route rule": "a rule",
+    "its own match rule": "its own match",
     "a host rule": "`hostnames`",
     "a path matcher": "a rule",
     "a URL map": "a route",
