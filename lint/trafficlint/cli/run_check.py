@@ -43,14 +43,18 @@ def _say(sentence: str) -> None:
 
 
 def _review(job: Job) -> list[Review]:
-    return reviews_of([scan(workspace, track) for workspace in job.open({})], job.paths)
+    workspaces = open_workspaces(job.paths, job.options, job.buffers, drop_foreign=True)
+    return reviews_of([scan(workspace, track) for workspace in workspaces], job.paths)
 
 
 def _shared_review(job: Job) -> list[Review]:
     reviews = []
     # A check of many files forks, and only one process can read what git answers.
     is_small = len(job.paths) < FILES_TO_SHARE
-    for workspace in open_workspaces(job.paths, job.options, job.buffers, list_ahead=is_small):
+    workspaces = open_workspaces(
+        job.paths, job.options, job.buffers, list_ahead=is_small, drop_foreign=True
+    )
+    for workspace in workspaces:
         if len(workspace.selected) < FILES_TO_SHARE:
             reviews += reviews_of([scan(workspace, track)], job.paths)
             continue

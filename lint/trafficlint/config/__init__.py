@@ -138,7 +138,9 @@ class Config:
         return self._resolved(path)[1]
 
     def excludes(self, path: str) -> bool:
-        return path == self.baseline_path or any(test(path) for test in self._exclusions)
+        if path == self.baseline_path:
+            return True
+        return bool(self._exclusions) and any(test(path) for test in self._exclusions)
 
     @property
     def wants_baseline(self) -> bool:

@@ -76,6 +76,8 @@ class Dialect(NamedTuple):
     load: Callable[[Source, Context, type[Resource] | None], Document]
     # Matches files that a mistake may have kept from any kind's hint, so that they can be named.
     loose_hint: str = ""
+    # Matches its files that may lead to a definition in one which is not listed with them.
+    lead_hint: str = ""
     # Whether a file is loaded even though it matches no hint.
     insists_on: Callable[[str], bool] = lambda path: False
     # Whether the start of a file too large or damaged to read is ours. By default, any hint shows.
@@ -102,6 +104,10 @@ class Dialect(NamedTuple):
     # Whether its files may hold secrets anywhere, so that they are never quoted.
     is_private: bool = False
     size_limit: int = limits.SOURCE_BYTES
+
+    def joins(self, path: str) -> bool:
+        """Whether it reads this file together with others."""
+        return bool(self.joins_files and syntax_among(self.files, path)) or self.also_joins(path)
 
 
 def syntax_among(files: Mapping[str, Syntax], path: str) -> Syntax | None:

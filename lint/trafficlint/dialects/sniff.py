@@ -5,20 +5,32 @@ from functools import cache
 
 from trafficlint.dialects.dialect import Dialect, Patterns, matches, syntax_among
 from trafficlint.dialects.registry import DIALECTS
-from trafficlint.dialects.unread import OTHER_FILES
+from trafficlint.dialects.unread import FORM_HINT, OTHER_FILES
 from trafficlint.kinds import READ_KINDS
+from trafficlint.model.resource import Resource
 from trafficlint.source import SHELL, Source, Syntax, data_syntax, has_shebang
 
 _FILES = {name: syntax for dialect in DIALECTS for name, syntax in dialect.files.items()}
 _ALL_FILES = OTHER_FILES | _FILES
 _KIND_NAMES = [*READ_KINDS]
 _LOOSE_HINT = "|".join(each.loose_hint for each in DIALECTS if each.loose_hint)
+_NOT_PLAIN_UTF8 = r"\x00|\A[\xef\xfe\xff]"
+
+
+def _hint_for(kind: type[Resource]) -> str:
+    return "|".join(dict.fromkeys(filter(None, (dialect.hint(kind) for dialect in DIALECTS))))
 
 
 @cache
 def _hints() -> Patterns:
-    hints = ((dialect.hint(kind) for dialect in DIALECTS) for kind in READ_KINDS.values())
-    return Patterns(*("|".join(dict.fromkeys(filter(None, each))) for each in hints))
+    return Patterns(*map(_hint_for, READ_KINDS.values()))
+
+
+def all_hints() -> Patterns:
+    """Two patterns: of all that a dialect may follow, and of the forms that are not read."""
+    leads = (each.lead_hint for each in DIALECTS if each.lead_hint)
+    followed = [*map(_hint_for, READ_KINDS.values()), _LOOSE_HINT, *leads, _NOT_PLAIN_UTF8]
+    return Patterns("|".join(followed), FORM_HINT)
 
 
 def hinted_kinds(data: bytes) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
+from itertools import groupby
 from types import MappingProxyType
 
 from trafficlint.config import Config, Options, config_file_in
@@ -13,6 +14,8 @@ from trafficlint.workspace.listing import files_beside, is_repository, list_file
 from trafficlint.workspace.workspace import Workspace
 
 NO_BUFFERS: Mapping[str, bytes] = MappingProxyType({})
+# With fewer, compiling every hint at once costs more than it saves.
+_FILES_TO_SIFT = 100
 
 
 def open_workspaces(
@@ -21,10 +24,12 @@ def open_workspaces(
     buffers: Mapping[str, bytes] = NO_BUFFERS,
     *,
     list_ahead: bool = False,
+    drop_foreign: bool = False,
 ) -> list[Workspace]:
     """A project is the folder of the nearest config file, else the git root, else the paths.
 
     With `list_ahead`, git lists each project while the named files are parsed.
+    With `drop_foreign`, a large folder's files are selected only if they may matter.
     """
 
     @cache
@@ -64,11 +69,17 @@ def open_workspaces(
             raise UsageError(f"{display_path(path)} does not exist")
         if path in folders:
             selections.setdefault(workspace_at(root_of(path)), {})
-        for file in listing(path) if path in folders else [path]:
-            workspace = workspace_at(root_of(os.path.dirname(file)))
-            selections.setdefault(workspace, {})[file] = None
-            if file == path:
-                workspace.named.add(file)
-    for workspace, files in selections.items():
-        workspace.selected = sorted(files)
+        files = listing(path) if path in folders else [path]
+        for _, group in groupby(files, key=lambda file: file.rpartition(os.sep)[0]):
+            siblings = dict.fromkeys(group)
+            workspace = workspace_at(root_of(os.path.dirname(next(iter(siblings)))))
+            selections.setdefault(workspace, {}).update(siblings)
+            if path in siblings:
+                workspace.named.add(path)
+    for workspace, selected in selections.items():
+        workspace.selected = sorted(selected)
+        if drop_foreign and len(selected) - len(workspace.named) >= _FILES_TO_SIFT:
+            from trafficlint.workspace.foreign import set_aside_foreign_files
+
+            set_aside_foreign_files(workspace)
     return [*selections]

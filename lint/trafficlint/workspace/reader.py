@@ -23,8 +23,8 @@ from trafficlint.workspace.listing import git_root, is_ignored
 # A YAML or JSON file of ours shows what it is this early, so a huge stranger costs little.
 HEAD_BYTES = 256 * 1024
 # Opening a named pipe would otherwise wait for a writer.
-_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
+OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
 
 
 class NotAFileError(OSError):
@@ -92,8 +92,7 @@ class Reader:
         stale: set[str] = set()
         for name, context in self._contexts.items():
             dialect = next(each for each in DIALECTS if each.name == name)
-            is_joined = dialect.joins_files and syntax_among(dialect.files, path)
-            if is_joined or dialect.also_joins(path) or path in self._included[name]:
+            if dialect.joins(path) or path in self._included[name]:
                 stale |= self._loaded[name]
                 for cache in context.caches.values():
                     cache.forget(path)
@@ -129,7 +128,7 @@ class Reader:
     def _open(self, path: str) -> int:
         """A checkout may be anyone's, so a link out of it is followed only if it was named."""
         try:
-            return os.open(path, _OPEN_FLAGS | _NO_LINKS)
+            return os.open(path, OPEN_FLAGS | NO_LINKS)
         except OSError:
             if not os.path.islink(path):
                 raise
@@ -137,7 +136,7 @@ class Reader:
             if not os.path.isfile(path):
                 raise NotAFileError(0, "not a regular file")
             raise OSError(errno.EACCES, "it is a link out of the repository; name it to read it")
-        return os.open(path, _OPEN_FLAGS)
+        return os.open(path, OPEN_FLAGS)
 
     def _leaves_repository(self, link: str) -> bool:
         top = git_root(self.config.root or os.path.dirname(link))
@@ -214,9 +213,9 @@ class Reader:
             )
         return self._contexts[dialect.name]
 
-    def load_readers(self, path: str) -> Document:
+    def load_readers(self, path: str, dialects: Sequence[Dialect] = DIALECTS) -> Document:
         """The resources that take values from a file which defines none."""
-        for dialect in DIALECTS:
+        for dialect in dialects:
             if dialect.load_readers:
                 self._loaded[dialect.name].add(path)
                 document = dialect.load_readers(path, self._context(dialect))

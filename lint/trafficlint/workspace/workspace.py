@@ -37,6 +37,8 @@ class Workspace:
         self.config = config
         self.selected: list[str] = []
         self.named: set[str] = set()
+        # Those that were asked about, and left out of `selected` since nothing of ours is in them.
+        self.foreign: set[str] = set()
         self.reader = Reader(config, buffers, self._files_of, self._is_named)
         self.project = Project(self._search, self._import_of)
         self.replacements: Replacements = {}
@@ -79,6 +81,11 @@ class Workspace:
         """Ask about only some of the files. The project still holds the others."""
         self.files = self.files  # Listed now, while an ignored one among them is still selected.
         self.selected = paths
+
+    def set_aside(self, foreign: set[str]) -> None:
+        self.foreign = foreign
+        self._peeked |= dict.fromkeys(foreign)
+        self.narrow([path for path in self.selected if path not in foreign])
 
     def selected_data_files(self) -> list[str]:
         """Those that may be the API's own YAML or JSON."""

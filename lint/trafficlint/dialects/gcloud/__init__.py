@@ -21,6 +21,9 @@ _FILES = {
 # Between the words of a command, whether it is one string or a list of them.
 GAP = r"""(?:[\s\\"',]|\s-\s)+"""
 _APP_DEPLOY = rf"app{GAP}deploy"
+_TASKS_API = r"cloudtasks\.googleapis"
+# What `gcloud tasks` can do to a live task.
+TASK_VERBS = ("buffer", "delete", "run")
 _STEPS = r"""(?m)^(?:\s*")?steps"?:"""
 _STEP_COMMAND = r"""\b(?:args|script)"?:"""
 _STEP_IMAGE = r"""\bname"?:.*(?:gcloud|cloud-(?:sdk|cli))"""
@@ -40,7 +43,7 @@ class Form(Enum):
 def hint(kind: type[Resource]) -> str:
     """A variable or a wrapper may supply the first word, unless the last is too common alone."""
     if kind is Task:
-        return "create-(?:http|app-engine)-task"
+        return f"create-(?:http|app-engine)-task|tasks{GAP}(?:{'|'.join(TASK_VERBS)})"
     groups = (group.split() for group in kind.gcloud_groups)
     return "|".join(last if "-" in last else first + GAP + last for first, last in groups)
 
@@ -51,7 +54,7 @@ def any_hint() -> str:
     from trafficlint.dialects import api
 
     hints = (each(kind) for kind in KINDS.values() for each in (hint, api.hint))
-    return "|".join(dict.fromkeys(filter(None, (*hints, _APP_DEPLOY, r"cloudtasks\.googleapis"))))
+    return "|".join(dict.fromkeys(filter(None, (*hints, _APP_DEPLOY, _TASKS_API))))
 
 
 def form_by_name(path: str) -> Form | None:
@@ -131,6 +134,8 @@ DIALECT = Dialect(
     claims=_claims,
     hint=hint,
     loose_hint=_APP_DEPLOY,
+    # A build that a script submits may have any name.
+    lead_hint=f"--config[= ]|{_TASKS_API}",
     load=_load,
     load_readers=_load_readers,
     load_handlers=_load_handlers,

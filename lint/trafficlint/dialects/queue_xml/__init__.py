@@ -20,7 +20,7 @@ ROOT = "queue-entries"
 
 
 def is_deployed(path: str) -> bool:
-    return path.endswith(os.path.join("WEB-INF", "queue.xml"))
+    return path.endswith(f"WEB-INF{os.sep}queue.xml")
 
 
 def _claims(path: str, syntax: Syntax, head: bytes) -> bool:

@@ -14,3 +14,12 @@ OTHER_FILES = {
     ".txt": YAML,
     **dict.fromkeys((".md", ".markdown", ".xml"), _MARKUP),
 }
+# Each form has one of these words, so that other files never pay for the table of forms.
+FORM_HINT = (
+    r"gcloud|Ingress|[gG]ateway|HTTPRoute|\.gcp[.:_]|gcp[-_:]|compute\.(?:v1|beta|alpha)\.|(?i:pulumi)"
+    r"|ingress[._](?:class|global|regional)|GRPCRoute"
+    r"|cdktf|firebase|lb-|cloud[-_]tasks|google_|backend(?:Service|Bucket)s/|pathMatcher"
+    r"|loadBalancingScheme|create_queue|[cC]reateQueue|queue[-:]"
+    r"|: (?:Compute[UB]|CloudTasks|NetworkServices)"
+    r"|Dispatches|/queues/|compute#|Groups/|expected(?:OutputUrl|Redirect)"
+)

@@ -8,22 +8,13 @@ from typing import TYPE_CHECKING
 
 from trafficlint.dialects.dialect import matches, offsets_of, syntax_among
 from trafficlint.dialects.document import NOT_OURS, Document, unread
-from trafficlint.dialects.unread import OTHER_FILES
+from trafficlint.dialects.unread import FORM_HINT, OTHER_FILES
 from trafficlint.model.resource import Resource
 from trafficlint.source import JSON, Source, Span
 
 if TYPE_CHECKING:
     from trafficlint.dialects.unread.forms import Form
 
-# Each form has one of these words, so that other files never pay for the table of forms.
-_HINT = (
-    r"gcloud|Ingress|[gG]ateway|HTTPRoute|\.gcp[.:_]|gcp[-_:]|compute\.(?:v1|beta|alpha)\.|(?i:pulumi)"
-    r"|ingress[._](?:class|global|regional)|GRPCRoute"
-    r"|cdktf|firebase|lb-|cloud[-_]tasks|google_|backend(?:Service|Bucket)s/|pathMatcher"
-    r"|loadBalancingScheme|create_queue|[cC]reateQueue|queue[-:]"
-    r"|: (?:Compute[UB]|CloudTasks|NetworkServices)"
-    r"|Dispatches|/queues/|compute#|Groups/|expected(?:OutputUrl|Redirect)"
-)
 # A SARIF, JSON or Code Quality report quotes the commands and pages that it is about.
 _REPORT = r'\A\s*(?:\{\s*"(?:\$schema": *"[^"]*sarif|findings")|\[\s*\{\s*"description")'
 _TESTS = r"[._-](test|spec)\.\w+$|^test_.*\.py$|\.d\.ts$"
@@ -58,6 +49,15 @@ def _definitions(source: Source, data: bytes, form: "Form") -> Iterator[Span]:
             yield Span(source, start + indent, min(end, line.end))
 
 
+def forms_in(path: str, data: bytes) -> list["Form"]:
+    """Those that a file of this name may have. Empty if its text has none of them."""
+    if not matches(FORM_HINT, data) or matches(_REPORT, data[:200]):
+        return []
+    name = os.path.basename(path).lower()
+    forms, any_form = _forms_for("." + name.partition(".")[2])
+    return forms if forms and matches(any_form, data) and not re.search(_TESTS, name) else []
+
+
 def unread_in(
     path: str,
     data: bytes,
@@ -65,12 +65,9 @@ def unread_in(
     neighbours: Callable[[], Iterable[bytes]],
 ) -> Document:
     """`data` is the file as UTF-8, and `neighbours` gives those of its folder."""
-    if not matches(_HINT, data) or matches(_REPORT, data[:200]):
+    if not (forms := forms_in(path, data)):
         return NOT_OURS
     name = os.path.basename(path).lower()
-    forms, any_form = _forms_for("." + name.partition(".")[2])
-    if not (forms and matches(any_form, data)) or re.search(_TESTS, name):
-        return NOT_OURS
     source = Source(path, data.decode(errors="replace"))
     source.syntax = syntax_among(OTHER_FILES, path) or (
         JSON if name.endswith(".json") else source.syntax

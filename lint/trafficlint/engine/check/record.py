@@ -18,7 +18,7 @@ def write_baselines(reviews: Sequence[Review]) -> dict[str, int]:
     """Gives the size of each baseline. Entries for files and rules outside this run are kept."""
     baselines: dict[str, list[Record]] = {}
     for review in reviews:
-        path, selected = review.workspace.config.baseline_path, set(review.workspace.selected)
+        path, selected = review.workspace.config.baseline_path, review.paths
         exists = os.path.exists(path)
         if path not in baselines:
             if not (exists or review.findings or review.workspace.config.wants_baseline):

@@ -48,6 +48,7 @@ class Review:
 
     def __init__(self, scanned: Scan, whole: bool = False) -> None:
         self.workspace = workspace = scanned.workspace
+        self.paths = {*workspace.selected, *workspace.foreign}
         self.waived = self.baselined = self.outdated = 0
         self.cleared: Cleared = {}
         self._waivers = waivers = Waivers(workspace.config)
@@ -116,7 +117,7 @@ class Review:
                 subtract,
             )
 
-            by_file, selected = entries_by_file(config), set(self.workspace.selected)
+            by_file, selected = entries_by_file(config), self.paths
             files = selected.union(finding.span.source.path for finding in self.findings)
             recorded = [entry for file in files for entry in by_file.get(file, ())]
             marks = {entry.fingerprint for entry in recorded}
