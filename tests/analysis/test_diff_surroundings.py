@@ -16,6 +16,7 @@ resource "google_compute_backend_bucket" "static" {
   bucket_name = "assets"
   description = "images"
 }
+resource "google_cloud_tasks_queue_iam_member" "web" { member = "user:ann" }
 resource "null_resource" "after" {
   provisioner "local-exec" { command = "gcloud tasks queues pause mail" }
   provisioner "local-exec" { command = "echo done" }
@@ -28,6 +29,11 @@ metadata: {name: site, namespace: shop, labels: {team: web}}
 spec:
   location: global
   defaultService: {backendServiceRef: {name: front}}
+"""
+GRANT = """---
+apiVersion: iam.cnrm.cloud.google.com/v1beta1
+kind: IAMPolicyMember
+spec: {{resourceRef: {{kind: {}, name: front}}, member: "user:{}"}}
 """
 OVERLAY = """
 resources: [../base, pods.yaml]
@@ -56,6 +62,8 @@ PROJECTS = {
     },
     "kustomize": {
         "base/map.yaml": OBJECT,
+        "base/iam.yaml": GRANT.format("ComputeBackendService", "ann")
+        + GRANT.format("StorageBucket", "bob"),
         "base/kustomization.yaml": "resources: [map.yaml]\n",
         "test/kustomization.yaml": OVERLAY,
     },
@@ -94,6 +102,8 @@ def is_same(repo, project, old, new):
         ("terraform", "rate = 8", "rate = 80"),
         ("terraform", "rate=9", "rate=90"),
         ("terraform", "=prod.vars", "=test.vars"),
+        ("terraform", "user:ann", "allUsers"),
+        ("kustomize", "user:ann", "allUsers"),
         ("kustomize", "test-", "live-"),
         ("kustomize", "canary", "admin"),
         ("kustomize", "[map.yaml]", "[]"),
@@ -121,6 +131,7 @@ def test_an_edit_that_reaches_a_resource_is_no_all_clear(repo, project, old, new
         ("kustomize", "value: 3", "value: 4"),
         ("kustomize", "pods.yaml", "jobs.yaml"),
         ("kustomize", "team: web", "team: shop"),
+        ("kustomize", "user:bob", "allUsers"),
         ("helm", "replicas: 2", "replicas: 3"),
         ("workflow", "@v2", "@v3"),
     ],

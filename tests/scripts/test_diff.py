@@ -72,6 +72,12 @@ def diff(repo, text, files=None):
         "QUEUES «describe|purge» mail",
         "QUEUES «describe|delete» mail",
         "QUEUES pause «mail|post»",
+        "QUEUES add-iam-policy-binding mail --member=«a|b» --role=r",
+        "«|QUEUES remove-iam-policy-binding mail --member=a --role=r»",
+        "echo «a|b» >p.yaml; QUEUES set-iam-policy mail p.yaml",
+        "«|gcloud tasks delete t --queue=mail»",
+        "gcloud tasks run «a|b» --queue=mail",
+        "gcloud tasks create-http-task --queue=mail --url=https://«a|b».test",
         "QUEUES pause mail; sleep «60|6»; QUEUES resume mail",
         "gcloud app deploy queue.yaml --project=«a|b»",
         "ssh host 'QUEUES update mail --max-attempts=«5|6»'",
@@ -100,7 +106,8 @@ def test_a_change_is_never_missed(repo, text):
         f"{SERVICE} «--iap=enabled --quiet|\\\n  --iap enabled»",
         f"{COMPUTE} backend-services update web «--global --timeout=1|--timeout 1 --global»",
         "«|# Stop it.\n»QUEUES pause mail«| --quiet»",
-        "QUEUES add-iam-policy-binding mail --member=«a|b» --role=r",
+        "QUEUES add-iam-policy-binding mail «--member=a --role=r|--role r --member a»",
+        "gcloud tasks «list|describe» t --queue=mail",
         f"{COMPUTE} backend-services update web --global --timeout=1 --description=«a|b»",
         f"{COMPUTE} instances create «a|b»; {MAP}",
         "echo 'run: QUEUES update mail --max-attempts=«5|6»'",
@@ -126,3 +133,39 @@ def test_the_name_of_an_unknown_holds_no_value(script, value):
     script(f"QUEUES create mail --max-attempts={value}")
     for command in ("check", "dry-run"):
         assert "hunter2" not in "".join(script.run(command)[1:])
+
+
+def test_a_new_script_that_only_deletes_a_task_is_named(repo):
+    result = diff(repo, "", {"clean.sh": "«true|gcloud tasks delete t --queue=mail»\n"})
+    assert "gcloud tasks delete t is new" in result.out
+
+
+TO_WORKER = "QUEUES create mail --http-uri-override=host:worker-123.us-central1.run.app"
+TASK = "gcloud tasks create-http-task --queue=other --url=https://worker-123.us-central1.run.app"
+BUILD = """steps:
+- name: gcr.io/cloud-builders/gcloud
+  args: [run, deploy, worker, --region=us-central1, --image=$_TAG, '--timeout=${_T}']
+"""
+SUBMIT = "gcloud builds submit --substitutions="
+DEPLOY = "gcloud run deploy worker --region=us-central1 --timeout=«60|90»"
+UNDECIDED = 'the limits of Cloud Run service "worker" may have changed, and tasks reach it'
+ASSUMED = 'no task reaches Cloud Run service "worker", whose limits may have changed'
+
+
+@pytest.mark.parametrize(
+    ("sender", "deploy", "code", "words"),
+    [
+        (TO_WORKER, f"{SUBMIT}_TAG=1,_T=«60|90»", 1, UNDECIDED),
+        (TO_WORKER, f"T=«60|90»\n{SUBMIT}_T=$T", 1, UNDECIDED),
+        (TO_WORKER, f"{SUBMIT}_TAG=«1|2»,_T=60«|,_X=1»", 0, "resources."),
+        (TO_WORKER, DEPLOY, 1, "1 min -> 1 min 30 s 1 change in 1 of 2 resources."),
+        (TASK, DEPLOY, 1, UNDECIDED),
+        ("", f"{SUBMIT}_T=«60|90»", 0, ASSUMED),
+        ("", DEPLOY, 0, ASSUMED),
+    ],
+)
+def test_an_edit_to_a_handlers_limits_is_shown_or_named(repo, sender, deploy, code, words):
+    build = {"cloudbuild.yaml": BUILD} if SUBMIT in deploy else {}
+    result = diff(repo, sender, {"deploy.sh": deploy, **build})
+    assert result.code == code
+    assert words in " ".join(result.out.split())

@@ -48,7 +48,7 @@ def set_aside_foreign_files(workspace: Workspace) -> None:
     foreign = {*plain}
     for dialect in DIALECTS:
         if dialect in in_use or not dialect.joins_files:
-            foreign.difference_update(filter(dialect.insists_on, plain))
+            foreign -= {path for path in plain if dialect.insists_on(path)}
     if in_use:
         foreign = {path for path in foreign if reader.load_readers(path, in_use) is NOT_OURS}
     workspace.set_aside(foreign)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from trafficlint import limits
 from trafficlint.config import Config
 from trafficlint.dialects import sniff
-from trafficlint.dialects.dialect import Context, Dialect, syntax_among
+from trafficlint.dialects.dialect import Context, Dialect
 from trafficlint.dialects.document import NOT_OURS, Document, Unmodelled, refused
 from trafficlint.dialects.registry import DIALECTS
 from trafficlint.model.resource import Resource

@@ -43,15 +43,21 @@ def _schemas_in(document: Node) -> Iterable[tuple[str, Node]]:
     return [(each.schema, each.spec) for each in objects_in([document]) if each.schema]
 
 
+def _is_data(path: str) -> bool:
+    return path.endswith((".yaml", ".yml", ".json"))
+
+
 def _surroundings(ours: list[str], paths: list[str], context: Context) -> Iterable[Unmodelled]:
-    data = (path for path in ours if path.endswith((".yaml", ".yml", ".json")))
-    objects = [path for path in data if _claims(path, YAML, context.head(path))]
+    objects = [path for path in ours if _is_data(path) and _claims(path, YAML, context.head(path))]
     listings = [path for path in paths if os.path.basename(path) in KUSTOMIZATIONS]
     if not (objects or listings):
         return ()
     from trafficlint.dialects.connector.surroundings import surroundings
 
-    return surroundings(objects, listings, context)
+    grants = [
+        path for path in paths if objects and _is_data(path) and b"iam.cnrm." in context.head(path)
+    ]
+    return surroundings(objects, listings, grants, context)
 
 
 DIALECT = Dialect(

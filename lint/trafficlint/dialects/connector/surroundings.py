@@ -68,11 +68,26 @@ def _path_in(entry: Node) -> str:
     return os.path.normpath(os.path.join(os.path.dirname(entry.source.path), str(entry.value)))
 
 
-def _tree(source: Source) -> Node:
+def _documents(source: Source) -> list[Node]:
     try:
-        return parse(source, None, as_json=False).documents[0]
-    except (ParseError, LimitError, IndexError):
-        return Node({}, source, 0, 0)
+        return parse(source, None, as_json=False).documents
+    except (ParseError, LimitError):
+        return []
+
+
+def _tree(source: Source) -> Node:
+    return next(iter(_documents(source)), Node({}, source, 0, 0))
+
+
+def _grants(source: Source) -> Iterator[Unmodelled]:
+    """The IAM objects that are about one of ours."""
+    for document in _documents(source):
+        spec, kind = document["spec"], str(document["kind"].text)
+        if kind.startswith("IAM") and str(spec["resourceRef"]["kind"].text).lower() in TYPE_NAMES:
+            content = digest(spec.plain())
+            yield Unmodelled(
+                f"an {kind}", spec.place, content, "IAM is not modelled", is_dormant=True
+            )
 
 
 def _namespaces(sources: Iterable[Source]) -> Iterator[Unmodelled]:
@@ -87,10 +102,14 @@ def _namespaces(sources: Iterable[Source]) -> Iterator[Unmodelled]:
         yield Unmodelled("a namespace", at, digest(sorted(spans)), reason, is_dormant=True)
 
 
-def surroundings(objects: list[str], listings: list[str], context: Context) -> Iterator[Unmodelled]:
-    """The paths are those of files with objects, and of kustomizations."""
+def surroundings(
+    objects: list[str], listings: list[str], grants: list[str], context: Context
+) -> Iterator[Unmodelled]:
+    """The paths are those of files with objects, of kustomizations, and of IAM objects."""
     kustomizations = _Kustomizations(context)
     for source in filter(None, map(context.source, listings)):
         if part := kustomizations.part(source):
             yield part
+    for source in filter(None, map(context.source, grants)):
+        yield from _grants(source)
     yield from _namespaces(filter(None, map(context.source, objects)))

@@ -8,6 +8,7 @@ from trafficlint.dialects.dialect import matches
 from trafficlint.dialects.document import Document, Unmodelled
 from trafficlint.dialects.gcloud import (
     GAP,
+    TASK_VERBS,
     any_hint,
     compute,
     compute_refusals,
@@ -25,7 +26,7 @@ from trafficlint.dialects.gcloud.command_line import (
 )
 from trafficlint.dialects.gcloud.conditions import is_default
 from trafficlint.dialects.gcloud.invocation import Invocation, property_key
-from trafficlint.dialects.gcloud.origins import of_contents
+from trafficlint.dialects.gcloud.origins import of_contents, of_word
 from trafficlint.dialects.gcloud.place import Place
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.steps import SWITCHED, Step, Wait
@@ -40,6 +41,7 @@ from trafficlint.tree import digest, filled
 
 _GROUPS = {(*group.split(),) for group in compute.KIND_OF}
 _TASKS = (["tasks", "create-app-engine-task"], ["tasks", "create-http-task"])
+_ON_LIVE_TASKS = [["tasks", verb] for verb in TASK_VERBS]
 # A bucket is not modelled, but a map that names it needs the command to succeed.
 _BUCKET = ["compute", "backend-buckets", "create"]
 _READ_ONLY = r"describe|list.*|get-.*|validate|test-iam-permissions"
@@ -189,7 +191,7 @@ class Commands:
 
 def _command_named(names: list[str], following: list[Value]) -> str | None:
     """`names` are the plain words from the group on."""
-    if names[:2] in (["app", "deploy"], ["config", "set"], *_TASKS):
+    if names[:2] in (["app", "deploy"], ["config", "set"], *_TASKS, *_ON_LIVE_TASKS):
         return " ".join(names[:2])
     if names[:3] == _BUCKET:
         return " ".join(_BUCKET)
@@ -222,11 +224,14 @@ def _gcloud(call: Invocation, command: list[str]) -> None:
     elif command[0] == "app":
         tasks_commands.deploy(call)
     elif "iam-policy" in command[-1]:
-        # Who may use a resource is no part of its behaviour.
         surface.check(call.line, " ".join(command))
         _report(call)
-    elif command[-1] == _UNKNOWN_VERB or not (
-        surface.check(call.line, " ".join(command)) and _read_command(call, command)
+        policy_files = [of_word(call.state, word) for word in call.line.operands[1:]]
+        _leave_dormant(call, "IAM is not modelled", policy_files)
+    elif (
+        command in _ON_LIVE_TASKS
+        or command[-1] == _UNKNOWN_VERB
+        or not (surface.check(call.line, " ".join(command)) and _read_command(call, command))
     ):
         call.leave_unmodelled("what it does is not worked out")
 
@@ -237,12 +242,11 @@ def _read_command(call: Invocation, command: list[str]) -> bool:
     match command:
         case _ if command in _TASKS:
             task_creation.read_command(call, is_http=command == _TASKS[1])
+            _leave_dormant(call, "tasks are not compared")
         case _ if command == _BUCKET:
             compute_refusals.check(line, " ".join(command[1:]))
             _report(call)
-            said, reason = digest(line.digest(), call.project), "a bucket is not modelled"
-            part = Unmodelled(call.title, line.at, said, reason, is_dormant=True)
-            call.documents.append(Document(unmodelled=[part]))
+            _leave_dormant(call, "a bucket is not modelled")
         case [_, "cmek-config", "update"]:
             tasks_commands.cmek(call)
         case _ if not line.operands:
@@ -254,6 +258,13 @@ def _read_command(call: Invocation, command: list[str]) -> bool:
         case [product, *_]:
             return product != "tasks" and compute.read_command(call, command)
     return True
+
+
+def _leave_dormant(call: Invocation, reason: str, *more: object) -> None:
+    """The command changes none of our resources, so only an edit to it is worth naming."""
+    said = digest(call.line.digest(), call.project, more)
+    part = Unmodelled(call.title, call.line.at, said, reason, is_dormant=True)
+    call.documents.append(Document(unmodelled=[part]))
 
 
 def _report(call: Invocation) -> None:

@@ -104,7 +104,7 @@ DIALECT = Dialect(
     claims=lambda path, syntax, head: _is_terraform(path),
     hint=_hint_in_source,
     # A local module, or a Terragrunt unit's, whose folder may be a submodule.
-    lead_hint=r'''source"?\s*[=:]\s*(?:"[.$/]|\w+[.(])''',
+    lead_hint=r"""source"?\s*[=:]\s*(?:"[.$/]|\w+[.(])""",
     load=lambda source, context, kind: context.keep(_modules).load(source.path),
     # Any file may hold a variable or a module call that one of ours depends on.
     insists_on=_is_terraform,

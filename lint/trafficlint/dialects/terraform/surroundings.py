@@ -18,10 +18,11 @@ from trafficlint.source import Source, Span
 from trafficlint.syntax.hcl import Block
 from trafficlint.tree import digest
 
-# These are a part of one of ours, or stand in the way of its requests.
+# These are a part of one of ours, stand in the way of its requests, or say who may use it.
 _COMPANIONS = (
     r"google_compute_(?:region_|global_)?"
     r"(?:network_endpoints?|backend_bucket|backend_\w+_signed_url_key|target_(?:tcp|ssl)_proxy)"
+    r"|google_(?:cloud_tasks_queue|compute_(?:region_)?backend_\w+)_iam_\w+"
 )
 _GROUPS = "|".join(group for kind in KINDS.values() for group in kind.gcloud_groups)
 _COMMAND = rf"(?:{_GROUPS}) (?!describe|list|export|get-)"

@@ -59,6 +59,13 @@ def _with_block(line: Span) -> str:
     return code + re.sub(r"(?m)\s#[^\"'\n]*$", "", below[0] if below else "")
 
 
+def _without_other_substitutions(code: str, name: str) -> str:
+    """One `--substitutions` of Cloud Build sets many variables."""
+    if "substitutions" not in code:
+        return code
+    return re.sub(rf"""(?<=[=,\s"'])_(?!{name}=)\w+=[^,\s]*""", "", code).replace(",", "")
+
+
 def placeholder_names(workspaces: Iterable[Workspace]) -> set[str]:
     names = set()
     for workspace in workspaces:
@@ -119,7 +126,7 @@ def assignments(names: set[str], workspace: Workspace, top: str) -> Iterator[Unm
         used: set[str] = set()
         for source in sources:
             for name, line in _lines_setting(names, source):
-                code = _with_block(line)
+                code = _without_other_substitutions(_with_block(line), name)
                 used |= variables_in(code)
                 yield Unmodelled(f"the value of {name}", line, digest(code.split()), _REASON)
         names = used - seen

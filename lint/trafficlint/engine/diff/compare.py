@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from trafficlint.analysis.diff.live import is_live
 from trafficlint.engine.diff.entries import Comparer, Entry
+from trafficlint.engine.diff.handlers import edited_handlers
 from trafficlint.engine.diff.meshes import mesh_units, with_migrations
 from trafficlint.engine.diff.pairs import Unit, paired, queue_files_of, units_of
 from trafficlint.engine.diff.sides import Side
@@ -76,14 +77,25 @@ def _has_nothing(side: Side) -> bool:
     return not (side.items or side.parts or is_unread)
 
 
-def _parts_that_matter(side: Side, other: Side, *, are_versions: bool) -> list[Part]:
-    """What variables turn off matters only between two versions of the same code."""
-    if not other.parts and any(is_live(item.resource) for item in other.items):
-        side = side._replace(parts=[p for p in side.parts if not p.unmodelled.deploys_a_file])
-    has_code = any(item.resource.origin.address for item in other.items) or any(
-        part.is_dormant for _, part in other.parts
+def _is_live(side: Side) -> bool:
+    return any(is_live(item.resource) for item in side.items)
+
+
+def _is_code_like(side: Side, other: Side) -> bool:
+    """Whether `other` could have such dormant parts as `side` has. A saved live state cannot."""
+    own, others = ({item.resource.origin.traits for item in each.items} for each in (side, other))
+    return (
+        any(item.resource.origin.address for item in other.items)
+        or any(part.is_dormant for _, part in other.parts)
+        or not (own.isdisjoint(others) or _is_live(other))
     )
-    if not (are_versions and has_code):
+
+
+def _parts_that_matter(side: Side, other: Side, *, are_versions: bool) -> list[Part]:
+    """Dormant parts matter only between two versions of the same code."""
+    if not other.parts and _is_live(other):
+        side = side._replace(parts=[p for p in side.parts if not p.unmodelled.deploys_a_file])
+    if not (are_versions and _is_code_like(side, other)):
         return [each for each in side.parts if not each.unmodelled.is_dormant]
     # One that the other side turns on is reported as added or removed.
     turned_on = {re.sub(r"\[.*?\]", "", item.resource.origin.address) for item in other.items}
@@ -140,12 +152,13 @@ def compare(old: Side, new: Side, *, needs_both: bool = False, are_versions: boo
         for _, part in new.parts
         if part.key not in edited and part.resource in kept
     }
+    reached, unreached = edited_handlers(old, new)
     return Diff(
         entries,
         compared=len(pairs),
-        unread=[*_unread_files(*hiding), *parts],
+        unread=[*_unread_files(*hiding), *parts, *reached],
         unchanged=[*unchanged.values()],
         flaws=[flaw for place, flaw in new.flaws.items() if place not in hiding[1]],
-        assumptions=[*comparer.assumptions],
+        assumptions=[*comparer.assumptions, *unreached],
         old_prefix=old.prefix,
     )

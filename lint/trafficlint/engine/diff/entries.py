@@ -25,10 +25,11 @@ from trafficlint.analysis.diff.queue_diff import (
 )
 from trafficlint.analysis.diff.route_diff import route_changes
 from trafficlint.analysis.diff.settings_diff import settings_changes
+from trafficlint.engine.diff.handlers import handler_changes
 from trafficlint.engine.diff.meshes import table_changes
 from trafficlint.engine.diff.pairs import Unit, is_untouched
 from trafficlint.engine.diff.sides import Side
-from trafficlint.engine.diff.tasks import handler_changes, with_queues
+from trafficlint.engine.diff.tasks import with_queues
 from trafficlint.engine.inputs import Flaw
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.kinds.url_map import UrlMap

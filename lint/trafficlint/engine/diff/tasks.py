@@ -1,25 +1,22 @@
-"""What a change to a route table or a handler does to the queues whose tasks go there."""
+"""What a change to a route table does to the queues whose tasks go there."""
 
 from collections.abc import Iterator
 
-from trafficlint.analysis.diff.changes import Change, doubt_between
+from trafficlint.analysis.diff.changes import Change
 from trafficlint.engine.diff.meshes import table_of
 from trafficlint.engine.diff.pairs import Unit
 from trafficlint.journey.address import address_of
 from trafficlint.journey.follow import follow, lists_host
 from trafficlint.journey.model import Journey, Way
-from trafficlint.kinds.handler import Handler
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.task import Task
 from trafficlint.model.project import Project, once_per_project
 from trafficlint.queues.settings import QueueSettings, queues_of
-from trafficlint.routing.describe import amount_text, target_text
-from trafficlint.routing.effect import unknowns_in
+from trafficlint.routing.describe import target_text
 from trafficlint.source import Span
-from trafficlint.wording import duration, number, quote, series
+from trafficlint.wording import quote, series
 
 _ELSEWHERE = {"backend", "redirect", "response"}
-_FIGURES = {"timeout": duration, "concurrency": number, "instances": number}
 
 
 @once_per_project
@@ -80,24 +77,3 @@ def _sentence(names: list[str], ending: str) -> Iterator[str]:
     if names:
         noun = "queue" if len(names) == 1 else "queues"
         yield f"the tasks of {noun} {series([*map(quote, names)])} {ending}"
-
-
-def handler_changes(old: Unit, new: Unit) -> Iterator[Change]:
-    """The limits of the handler that a queue's tasks reach on both sides."""
-    projects = old.item.project, new.item.project
-    first, second = (follow(unit.queue, None, unit.item.project) for unit in (old, new))
-    if not (first and second):
-        return
-    before, after = first.handler, second.handler
-    is_same_way = (first.address.url, first.shares) == (second.address.url, second.shares)
-    if is_same_way and bool(before) != bool(after) and all(p.all(Handler) for p in projects):
-        titles = [each.title if each else "not found" for each in (before, after)]
-        yield Change(("handler",), titles[0], titles[1], "it may be defined elsewhere")
-    if not (before and after) or before.name != after.name:
-        return
-    for name, render in _FIGURES.items():
-        was, now = getattr(before, name).value, getattr(after, name).value
-        if was != now:
-            texts = [amount_text(each, render) if each else "not set" for each in (was, now)]
-            doubt = doubt_between(unknowns_in(was), unknowns_in(now))
-            yield Change((f"handler {name}",), texts[0], texts[1], doubt)
