@@ -90,6 +90,11 @@ def test_merge_keys_and_aliases_expand():
         ("m.yaml", "name: 'm\npathMatchers: []\n", 1, "never closed"),
         ("m.yaml", "name:\xa0m\npathMatchers: []\n", 1, "no-break space"),
         ("m.yaml", "```yaml\nname: m\npathMatchers: []\n```\n", 1, "cannot start with `"),
+        ("m.yaml", 'pathMatchers: []\nname: "\\U00110000"\n', 2, "out of range"),
+        ("m.yaml", 'pathMatchers: []\nname: "\\UFFFFFFFF"\n', 2, "out of range"),
+        ("m.yaml", "pathMatchers: [a:1]\n...\n%YAML 1.3\n---\n", 2, "out of range"),
+        ("m.yaml", b"pathMatchers: [a:1]\nname: |\n \n   \n  m\n", 5, "more indented"),
+        ("m.yaml", "pathMatchers: [a:1]\ntests:\n  a: 1\n b: 2\n", 4, "does not line up"),
         ("m.json", '{\n"name": "m",\n"pathMatchers": [],\n}', 3, "no comma"),
         ("m.json", '{\n// why\n"pathMatchers": []}', 2, "no comments"),
         ("m.json", '{\n"name": "m",\n"pathMatchers": [', 3, "ends too early"),
@@ -99,6 +104,16 @@ def test_a_broken_file_of_ours_is_explained(repo, name, text, line, words):
     [finding] = repo.write({name: text}).findings()
     assert (finding["rule"], finding["line"]) == ("syntax-error", line)
     assert words in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("key", "name"),
+    [("null", "null"), ("&k null", "null"), ("*none ", "~"), ("*hex ", "0x10"), ("[no]", "[no]")],
+)
+def test_a_key_is_named_as_it_is_written(repo, key, name):
+    text = f"COMMENT: [&none ~, &hex 0x10]\nname: m\npathMatchers: []\ndefaultService: a\n{key}: 1"
+    [finding] = repo.write({"m.yaml": text}).findings(rule="unknown-field")
+    assert finding["message"] == f'unknown field "{name}"'
 
 
 @pytest.mark.parametrize("hole", ["$R", "${R}", "{{ R }}", "<R>", "_R_"])

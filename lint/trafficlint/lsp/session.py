@@ -7,6 +7,8 @@ from trafficlint.config import Options
 from trafficlint.dialects.sniff import dialect_of, syntax_by_name
 from trafficlint.limits import UsageError
 from trafficlint.source import YAML
+from trafficlint.syntax.yaml_reparse import Reparser
+from trafficlint.syntax.yaml_tree import REPARSERS
 from trafficlint.workspace.opening import open_workspaces
 from trafficlint.workspace.workspace import Workspace
 
@@ -31,10 +33,11 @@ class Session:
         self._buffers[path] = text.encode(errors="replace")
         self._forget(path)
         if is_new:
+            REPARSERS[path] = Reparser().parse
             self._settle([path])
 
     def close(self, path: str) -> None:
-        for table in (self._buffers, self._homes, self.refusals):
+        for table in (self._buffers, self._homes, self.refusals, REPARSERS):
             table.pop(path, None)
         self._forget(path)
 

@@ -89,6 +89,8 @@ class TreeReader:
                 data[key] = value
             elif type(value) is list and field.type == "array" and field.item:
                 data[key] = self.sequence(value, field.item)
+            elif type(value) is int and field.type == "integer" and -_HUGE < value < _HUGE:
+                data[key] = value
             elif value == "" and self.reading is Reading.COMPUTE and field.choices:
                 del fields[key]
             elif value is None and self.reading is Reading.GCLOUD:

@@ -8,11 +8,13 @@ same parameters stand in for them.
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from ruamel.yaml import events
 from ruamel.yaml.main import CParser  # type: ignore[attr-defined]
 
+from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.yaml_scalars import new_yaml_1_1
 
 SCALAR, MAPPING, LIST, ALIAS, END = "scalar", "mapping", "list", "alias", "end"
@@ -79,8 +81,18 @@ def c_events(text: str) -> Iterator[NextEvent]:
 
 def python_events(text: str) -> NextEvent:
     """From the parser that gcloud runs, which is many times slower."""
-    converted = map(_converted, new_yaml_1_1().parse(text))
-    return lambda: next(converted, None)
+    return partial(next, _python_events(text), None)
+
+
+def _python_events(text: str) -> Iterator[Event]:
+    offset = 0
+    try:
+        for event in new_yaml_1_1().parse(text):
+            offset = event.end_mark.index
+            yield _converted(event)
+    except (ValueError, OverflowError, AssertionError):
+        # It does not check the number in `"\UFFFFFFFF"` or `%YAML 1.3`.
+        raise ParseError("an escape or a YAML version is out of range", offset) from None
 
 
 def _converted(event: Any) -> Event:

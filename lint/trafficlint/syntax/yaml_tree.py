@@ -1,5 +1,6 @@
 """YAML to a tree, straight from the events of ruamel's C parser."""
 
+from collections.abc import Callable
 from sys import intern
 from typing import Any
 
@@ -16,6 +17,8 @@ from trafficlint.tree import Node
 
 # gcloud reads `[host:8080]`, `&a.b` and escaped surrogates, though the C parser stops at them.
 _TOO_STRICT = ("found unexpected ':'", "anchor: did not find", "invalid Unicode character")
+# For each file that is open in an editor, a `parse_with_c` that remembers its last text.
+REPARSERS: dict[str, Callable[[Source, str], Parsed]] = {}
 
 
 def parse_yaml(source: Source, text: str) -> Parsed:
@@ -28,31 +31,35 @@ def parse_yaml(source: Source, text: str) -> Parsed:
     except MarkedYAMLError as error:
         raise _explain(error, text) from None
     except ReaderError as error:
-        offset = len(text.encode()[: error.position].decode(errors="ignore"))
-        message = f"it holds the control character {text[offset : offset + 1]!a}"
-        raise ParseError(message, offset, "delete the character") from None
+        character = chr(error.character)
+        message = f"it holds the control character {character!a}"
+        raise ParseError(message, text.index(character), "delete the character") from None
 
 
 def _read(source: Source, text: str) -> Parsed:
     try:
         if yaml_events.HAS_C_PARSER:
-            with yaml_events.c_events(text) as next_event:
-                return _Builder(source, next_event).read()
+            return REPARSERS.get(source.path, parse_with_c)(source, text)
     except MarkedYAMLError as error:
         if not any(words in f"{error.context}: {error.problem}" for words in _TOO_STRICT):
             raise
-    return _Builder(source, yaml_events.python_events(text)).read()
+    return _Builder(source, text, yaml_events.python_events(text)).read()
+
+
+def parse_with_c(source: Source, text: str) -> Parsed:
+    with yaml_events.c_events(text) as next_event:
+        return _Builder(source, text, next_event).read()
 
 
 def _explain(error: Any, text: str) -> ParseError:
-    offset = min(error.problem_mark.index, len(text))
-    problem, context = str(error.problem), str(error.context)
-    line = text[text.rfind("\n", 0, offset) + 1 : offset + 1]
+    offset = min((error.problem_mark or error.context_mark).index, len(text))
+    problem, context = error.problem or error.context, str(error.context)
+    line_start = text.rfind("\n", 0, offset) + 1
+    line = text[line_start : offset + 1]
     if "tab" in problem or ("\t" in line and not line.strip()):
         return ParseError("a tab is used as indentation", offset, "indent with spaces")
-    if (
-        space := text.rfind("\xa0", text.rfind("\n", 0, max(offset - len(line), 0)) + 1, offset)
-    ) >= 0:
+    line_above = text.rfind("\n", 0, max(line_start - 1, 0)) + 1
+    if (space := text.rfind("\xa0", line_above, offset)) >= 0:
         return ParseError("a no-break space stands for a space", space, "type the space again")
     if "cannot start any token" in problem:
         help = "delete the Markdown fence" if text.startswith("```", offset) else "put it in quotes"
@@ -65,7 +72,7 @@ def _explain(error: Any, text: str) -> ParseError:
         return ParseError(message, error.context_mark.index, "put the value in quotes")
     if "quoted scalar" in context and "escape" not in problem:
         return ParseError("a quote is never closed", error.context_mark.index, "close the quote")
-    if "block" in context and "did not find expected" in problem:
+    if "block" in context and problem.startswith(("did not find expected", "expected <block end>")):
         message = "this does not line up with the block it is in"
         return ParseError(message, offset, "check the indentation, and the quotes on this line")
     if "mapping values" in problem:
@@ -75,11 +82,13 @@ def _explain(error: Any, text: str) -> ParseError:
 
 
 class _Builder:
-    def __init__(self, source: Source, next_event: NextEvent) -> None:
+    def __init__(self, source: Source, text: str, next_event: NextEvent) -> None:
         self.source = source
+        self.text = text
         self.next_event = next_event
         self.parsed = Parsed()
-        self.anchored: dict[str, Node] = {}
+        # Each with its text, if it is a scalar.
+        self.anchored: dict[str, tuple[Node, str]] = {}
         self.values = 0
         self.aliased_values = 0
 
@@ -130,7 +139,10 @@ class _Builder:
             elif kind is END:
                 break
             else:
-                name = str(self.value(key, depth).plain())
+                end = self.value(key, depth).end
+                # A key is named as it is written, whatever its type.
+                text = self.anchored[anchor][1] if anchor else ""
+                name = text or self.text[start:end]
             child = self.value(next_event(), depth, name, start, end)
             if name == "<<":
                 self.parsed.anchors.append(("a merge key", child.key_span))
@@ -149,7 +161,7 @@ class _Builder:
         kind, start, end, text, _, anchor, tag = event
         head = Span(self.source, start, end)
         if anchor is not None:
-            self.anchored[anchor] = node
+            self.anchored[anchor] = node, text
             self.parsed.anchors.append(("an anchor", head))
         if tag is None or tag == "!":
             return
@@ -163,7 +175,7 @@ class _Builder:
             help = "define the anchor above, or quote the value if it is text"
             raise ParseError(f"the alias *{name} has no anchor before it", node.start, help)
         self.parsed.anchors.append(("an alias", node.span))
-        node.value = self.copy(self.anchored[name], depth).value
+        node.value = self.copy(self.anchored[name][0], depth).value
         return node
 
     def copy(self, node: Node, depth: int) -> Node:
