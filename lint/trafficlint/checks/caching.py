@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import REFUSED, barred, is_set, seconds
-from trafficlint.finding import Finding, found
+from trafficlint.checks.fields import barred, is_set, listed_twice, refused, seconds, too_many
+from trafficlint.finding import Finding
 from trafficlint.kinds.backend_service import BARRED_TTLS
-from trafficlint.sequences import repeats
 from trafficlint.tree import Node
 from trafficlint.wording import duration, series
 
@@ -19,7 +18,7 @@ _LONGEST_NEGATIVE = 1800
 def _too_long(key: str, node: Node, longest: float, bound: str) -> Iterator[Finding]:
     if (time := seconds(node) or 0) > longest:
         message = f"`{key}` is {duration(time)}, above {bound} of {duration(longest)}"
-        yield found(node, message, label=REFUSED, help=f"use at most {longest:,.0f} seconds")
+        yield refused(node, message, help=f"use at most {longest:,.0f} seconds")
 
 
 def cache_times(policy: Node) -> Iterator[Finding]:
@@ -43,18 +42,14 @@ def negative_caching(policy: Node, is_off: bool) -> Iterator[Finding]:
     entries = policy["negativeCachingPolicy"]
     if is_set(entries) and is_off:
         message = "`negativeCachingPolicy` is set, but negative caching is off"
-        yield found(entries, message, label=REFUSED, help="set `negativeCaching` to true")
+        yield refused(entries, message, help="set `negativeCaching` to true")
     codes = [entry["code"] for entry in entries.items]
     for code in codes:
         if code.integer not in (None, *_NEGATIVE_CODES):
             help = f"use {series([*map(str, _NEGATIVE_CODES)], 'or', most=12)}"
-            yield found(code, f"status {code.integer} cannot be cached", label=REFUSED, help=help)
-    for code, _ in repeats(codes, lambda code: code.integer):
-        yield found(code, f"status {code.integer} is listed twice", label=REFUSED, help="keep one")
+            yield refused(code, f"status {code.integer} cannot be cached", help=help)
+    yield from listed_twice(codes, "status")
 
 
 def too_many_names(field: Node) -> Iterator[Finding]:
-    names = [name for name in field.items if name]
-    if len(names) > _MOST_NAMES:
-        message, label = f"`{field.key}` has {len(names)} names", f"Google allows {_MOST_NAMES}"
-        yield found(names[_MOST_NAMES], message, label=label, help="drop the rest")
+    return too_many(field.items, _MOST_NAMES, f"`{field.key}`", "names", "drop the rest")

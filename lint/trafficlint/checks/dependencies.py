@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint.checks.fields import REFUSED, conflict, is_active, is_set, is_unset
+from trafficlint.checks.fields import REFUSED, conflict, is_active, is_set, is_unset, refused
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
@@ -169,10 +169,9 @@ def _excluded(path: str, field: Node, row: Excludes, holder: Node) -> Finding | 
     # A default that a tool fills in has no key of its own.
     if not (is_active(other) and field.key):
         return None
-    return found(
+    return refused(
         field.key_span,
         f"`{path}` cannot be set together with `{row.other}`",
-        label=REFUSED,
         related=[(other.key_span, "the other")],
         help="keep one",
     )

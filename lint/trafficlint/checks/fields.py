@@ -1,15 +1,32 @@
 """Questions that many rules ask of fields."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
-from trafficlint.edits import remove_field
+from trafficlint.edits import remove_field, replace_text
 from trafficlint.finding import Finding, found
+from trafficlint.sequences import repeats
 from trafficlint.tree import Node, Unknown
-from trafficlint.wording import series
+from trafficlint.wording import quote, series
 
 REFUSED = "Google refuses this"
 MAY_REFUSE = "Google may refuse this"
 ONLY_ONE = "Google allows only one of them"
+
+refused = partial(found, label=REFUSED)
+
+
+class Fault(NamedTuple):
+    """What is wrong with a text, what to do about it, and the text that was surely meant."""
+
+    wrong: str
+    help: str
+    meant: str | None = None
+
+    def at(self, node: Node, noun: str) -> Finding:
+        message = f"{noun} {quote(node.value)} {self.wrong}"
+        return refused(node, message, help=self.help, fix=replace_text(node, self.meant))
 
 
 def is_set(node: Node) -> bool:
@@ -67,4 +84,18 @@ def barred(
 ) -> Finding:
     """A field that Google refuses here, whatever its value."""
     message, fix = f"`{field.key}` cannot be set {where}", remove_field(field)
-    return found(field.key_span, message, label=REFUSED, related=related, help=help, fix=fix)
+    return refused(field.key_span, message, related=related, help=help, fix=fix)
+
+
+def listed_twice(nodes: Iterable[Node], noun: str, help: str = "keep one") -> Iterator[Finding]:
+    for node, first in repeats(nodes, lambda node: None if node.unknown else node.value):
+        message = f"{noun} {quote(node.value)} is listed twice"
+        yield refused(node, message, related=[(first, "first listed here")], help=help)
+
+
+def too_many(items: list[Node], most: int, holder: str, noun: str, help: str) -> Iterator[Finding]:
+    """A finding if more items are certainly there than Google allows."""
+    certain = [item for item in items if item]
+    if len(certain) > most:
+        message = f"{holder} has {len(certain)} {noun}"
+        yield found(certain[most], message, label=f"Google allows {most}", help=help)

@@ -114,7 +114,7 @@ def placement_of_service(service: BackendService, project: Project) -> Placement
     own, declared = _own_placement(service, scope), service.facts.platform
     # A declared platform fills in what the file leaves open; it does not overrule the scheme.
     possible = own.candidates | MESHES if service.scheme == MESH_SCHEME else own.candidates
-    if declared in possible and declared is not None:
+    if declared and declared in possible:
         return placed_on(declared)
     if service.scheme in (MESH_SCHEME, None):
         routes = (route for route, _ in project.referrers(service, GrpcRoute))
@@ -167,7 +167,8 @@ def profiles_to_compare(old: Placement, new: Placement) -> tuple[Profile, Profil
     """A side that does not show its platform, such as a lone export, takes the other's."""
     before, after = old.for_all_requests, new.for_all_requests
     if before.platform is None and after.platform is None:
-        return (profile_of(before.candidates | after.candidates),) * 2
+        either = profile_of(before.candidates | after.candidates)
+        return either, either
     before, after = (before if before.platform else after), (after if after.platform else before)
     # Only a sidecar can be sent the requests of both.
     return (MESH, MESH) if before.is_proxyless != after.is_proxyless else (before, after)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trafficlint.checks.backends.groups import BackendGroup, GroupType, groups_of
-from trafficlint.checks.fields import REFUSED, barred, conflict
+from trafficlint.checks.fields import barred, conflict, refused
 from trafficlint.checks.rule import rule
 from trafficlint.edits import remove_field, replace_text
 from trafficlint.finding import Finding, Severity, found
@@ -45,11 +45,10 @@ def balancing_mode(service: BackendService, project: Project) -> Iterator[Findin
         if node.text and (refusal := _refused_mode(service, group, node.text)):
             cause, instead = refusal
             is_written = node.text in node.span.text
-            yield found(
+            yield refused(
                 node,
                 f"`balancingMode` {node.text}{'' if is_written else ', the default,'} "
                 f"cannot be used with {cause}",
-                label=REFUSED,
                 related=group.evidence if cause is group.type else (),
                 help=f"set `balancingMode` to {instead}" if instead else "leave the mode out",
                 fix=replace_text(node, instead) if instead == "CONNECTION" else None,
@@ -87,7 +86,7 @@ def _missing_target(service: BackendService, group: BackendGroup) -> Iterator[Fi
         whole, per_endpoint, per_instance = keys
         each = per_instance if group.type is GroupType.INSTANCES else per_endpoint
         message = f"`balancingMode` is {node.text}, but no target is set"
-        yield found(node, message, label=REFUSED, help=f"set `{whole}` or `{each}`")
+        yield refused(node, message, help=f"set `{whole}` or `{each}`")
 
 
 def _unusable_targets(group: BackendGroup) -> Iterator[Finding]:
@@ -128,7 +127,7 @@ def capacity_scaler(service: BackendService, project: Project) -> Iterator[Findi
     for node in (group.node["capacityScaler"] for group in groups):
         if 0 < (node.number or 0) < 0.1:
             message = f"`capacityScaler` is {quote(node.number)}, between 0 and 0.1"
-            yield found(node, message, label=REFUSED, help="use 0, or 0.1 to 1")
+            yield refused(node, message, help="use 0, or 0.1 to 1")
     zeros = [group.node[key] for group in groups if (key := _zero_capacity(group))]
     if zeros and len(zeros) == len(service.node["backends"].items) and not service.is_snapshot:
         yield found(

@@ -112,7 +112,7 @@ def _proxyless_values(
         label = "calls do not stay on one endpoint"
         yield affinity, f"{affinity.text} affinity", label, "use HEADER_FIELD with RING_HASH"
     for group in groups_of(service, project):
-        if group.definition and group.definition.endpoint_type == "NON_GCP_PRIVATE_IP_PORT":
+        if group.endpoint_type == "NON_GCP_PRIVATE_IP_PORT":
             help = "reach these endpoints through Envoy"
             yield group.node["group"], "hybrid network endpoint groups", "", help
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from trafficlint.checks.fields import REFUSED, barred, is_active, is_unset
+from trafficlint.checks.fields import barred, is_active, is_unset, refused
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
@@ -51,6 +51,10 @@ class BackendGroup(NamedTuple):
     definition: EndpointGroup | None
 
     @property
+    def endpoint_type(self) -> str | None:
+        return self.definition.endpoint_type if self.definition else None
+
+    @property
     def evidence(self) -> list[tuple[Node, str]]:
         proof = self.node["group"]
         if self.definition and self.type in _BY_ENDPOINT_TYPE.values():
@@ -88,15 +92,14 @@ def invalid_backend_group(service: BackendService, project: Project) -> Iterator
         # The beta API takes `service` in place of `group`.
         if is_unset(node) and is_unset(group.node["service"]):
             help = "name an instance group or a network endpoint group"
-            yield found(node or group.node, "a backend has no `group`", label=REFUSED, help=help)
+            yield refused(node or group.node, "a backend has no `group`", help=help)
         elif collection == "instanceGroupManagers" and ".instance_group_urls" in str(node.value):
             message = "a node pool's `instance_group_urls` are managers, which cannot be backends"
-            yield found(node, message, label=REFUSED, help="use `managed_instance_group_urls`")
+            yield refused(node, message, help="use `managed_instance_group_urls`")
         elif collection in _NOT_GROUPS and group.reference.scope:
-            yield found(
+            yield refused(
                 node,
                 f"{quote(group.reference.name)} is in {collection}, which cannot be a backend",
-                label=REFUSED,
                 help="name the manager's instance group, which is in instanceGroups"
                 if collection == "instanceGroupManagers"
                 else "name an instance group or a network endpoint group",
@@ -109,10 +112,9 @@ def _stray_leader(service: BackendService, groups: list[BackendGroup]) -> Iterat
         return
     named = reference_in(leader)
     if not any(named.agrees_with(group.reference) for group in groups):
-        yield found(
+        yield refused(
             leader,
             f"the leader's group {quote(named.name)} is not a backend of {service.title}",
-            label=REFUSED,
             related=[(backends.key_span, "its backends")],
             help="add the group to `backends`, or name one that is there",
         )
@@ -137,7 +139,9 @@ def group_restriction(service: BackendService, project: Project) -> Iterator[Fin
     by_type = {group.type: group for group in reversed(groups) if group.type}
     for field, group in _barred_settings(service, by_type):
         yield barred(field, f"on a service with {group.type}", related=group.evidence)
-    yield from [*_wrong_scheme(service, groups)] or _unfit_for_ha(service, groups)
+    # A group that the scheme rules out is not reported again for `haPolicy`.
+    scheme_faults = [*_wrong_scheme(service, groups)]
+    yield from scheme_faults or _unfit_for_ha(service, groups)
     if serverless := by_type.get(GroupType.SERVERLESS):
         yield from _success_rate_settings(service, serverless)
         yield from _shared_regions(groups)
@@ -178,13 +182,12 @@ def _wrong_scheme(service: BackendService, groups: list[BackendGroup]) -> Iterat
     if service.scheme != "INTERNAL" and not is_regional_classic:
         return
     for group in groups:
-        endpoints = group.definition and group.definition.endpoint_type
+        endpoints = group.endpoint_type
         if endpoints in ("SERVERLESS", "PRIVATE_SERVICE_CONNECT", "GCE_VM_IP_PORT"):
-            yield found(
+            yield refused(
                 service.node["loadBalancingScheme"],
                 f"a regional service with the scheme {service.scheme} "
                 f"cannot have a group of the type {endpoints}",
-                label=REFUSED,
                 related=group.evidence,
                 help="set `loadBalancingScheme` to EXTERNAL_MANAGED or INTERNAL_MANAGED",
             )
@@ -196,12 +199,11 @@ def _unfit_for_ha(service: BackendService, groups: list[BackendGroup]) -> Iterat
     if not (service.is_passthrough and is_active(policy)):
         return
     for group in groups:
-        endpoints = group.definition and group.definition.endpoint_type
+        endpoints = group.endpoint_type
         if group.type not in (None, GroupType.ZONAL) or endpoints not in (None, *_HA_ENDPOINTS):
-            yield found(
+            yield refused(
                 group.node["group"],
                 f"a service with `haPolicy` cannot have the group {quote(group.reference.name)}",
-                label=REFUSED,
                 related=[(policy.key_span, "set here")],
                 help="use zonal network endpoint groups of the type GCE_VM_IP",
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trafficlint.checks.backends.groups import GroupType, groups_of
-from trafficlint.checks.fields import MAY_REFUSE, REFUSED, barred, is_set, is_unset
+from trafficlint.checks.fields import MAY_REFUSE, barred, is_set, is_unset, refused
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
@@ -29,10 +29,9 @@ def health_check_count(service: BackendService, project: Project) -> Iterator[Fi
         return
     for group in groups_of(service, project):
         if group.type in (GroupType.INSTANCES, GroupType.ZONAL) and not node["serviceBindings"]:
-            yield found(
+            yield refused(
                 group.node["group"],
                 f"{service.title} has {group.type} but no health check",
-                label=REFUSED,
                 help="name one in `healthChecks`",
             )
             return
@@ -65,10 +64,9 @@ def unsuitable_health_check(service: BackendService, project: Project) -> Iterat
         if check is None or service.is_snapshot:
             continue
         if is_set(regions := check.node["sourceRegions"]):
-            yield found(
+            yield refused(
                 node,
                 f"{check.title} has `sourceRegions`, so only Cloud DNS can use it",
-                label=REFUSED,
                 related=[(regions, "set here")],
                 help="give the service a check without them",
             )
@@ -95,22 +93,20 @@ def invalid_health_check(check: HealthCheck, project: Project) -> Iterator[Findi
     # gcloud's flags and Terraform's blocks always supply the settings.
     is_whole_body = check.origin.traits.is_verbatim
     if len(blocks) > 1:
-        yield found(
+        yield refused(
             blocks[keys[1]],
             f"{check.title} has both `{keys[0]}` and `{keys[1]}`",
-            label=REFUSED,
             help=f"keep only `{wanted}`" if wanted else "keep one",
         )
     elif blocks and wanted and keys[0] != wanted:
-        yield found(
+        yield refused(
             blocks[keys[0]],
             f"`type` is {node['type'].text}, but the settings are under `{keys[0]}`",
-            label=REFUSED,
             help=f"put them under `{wanted}`, or change `type`",
         )
     elif wanted and is_whole_body and all(node[key].absent for key in PROBE_BLOCKS.values()):
         message = f"`type` is {node['type'].text}, but there is no `{wanted}`"
-        yield found(node["type"], message, label=REFUSED, help="add it, with the `port` to check")
+        yield refused(node["type"], message, help="add it, with the `port` to check")
     for block in blocks.values():
         if block["port"] and block["portSpecification"].text == "USE_SERVING_PORT":
             yield found(
@@ -159,12 +155,11 @@ def _source_regions(check: HealthCheck) -> Iterator[Finding]:
         yield barred(regions, "on a regional health check")
     elif all(regions.items) and len(regions.items) != _SOURCE_REGIONS:
         message = f"`sourceRegions` has {count(len(regions.items), 'region')}"
-        yield found(regions, message, label=REFUSED, help=f"list exactly {_SOURCE_REGIONS}")
+        yield refused(regions, message, help=f"list exactly {_SOURCE_REGIONS}")
     elif seconds and seconds < _LEAST_SOURCE_INTERVAL:
-        yield found(
+        yield refused(
             interval or regions,
             f"`checkIntervalSec` is {seconds} on a check with `sourceRegions`",
-            label=REFUSED,
             help=f"use at least {_LEAST_SOURCE_INTERVAL}",
         )
 
@@ -173,9 +168,8 @@ def _timing(check: HealthCheck) -> Iterator[Finding]:
     timeout_node, interval_node = check.node["timeoutSec"], check.node["checkIntervalSec"]
     timeout, interval = _seconds(timeout_node), _seconds(interval_node)
     if timeout and interval and timeout > interval:
-        yield found(
+        yield refused(
             timeout_node if timeout != _DEFAULT_SECONDS else interval_node,
             f"`timeoutSec` is {timeout}, longer than the `checkIntervalSec` of {interval}",
-            label=REFUSED,
             help=f"keep the timeout within the interval; both default to {_DEFAULT_SECONDS}",
         )

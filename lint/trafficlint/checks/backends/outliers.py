@@ -85,9 +85,8 @@ def _too_few_endpoints(service: BackendService, project: Project) -> Iterator[Fi
     needed = max(factor**2 // 1000**2 + 2, minimum)
     groups = [group.definition for group in groups_of(service, project)]
     sizes = [group.node["size"].integer if group else None for group in groups]
-    endpoints = (
-        sum(filter(None, sizes)) if all(sizes) and all(service.node["backends"].items) else 0
-    )
+    is_known = all(sizes) and all(service.node["backends"].items)
+    endpoints = sum(filter(None, sizes)) if is_known else 0
     at = block["successRateMinimumHosts"] or block["successRateStdevFactor"] or block
     if 0 < endpoints < needed:
         message = f"{service.title} has {count(endpoints, 'endpoint')}"

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import REFUSED
+from trafficlint.checks.fields import refused
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import HASHING_POLICIES, BackendService
@@ -43,15 +43,14 @@ def invalid_lb_policy(service: BackendService, project: Project) -> Iterator[Fin
         name = (built_in or custom)["name"]
         if built_in and custom:
             message = "one entry has both `policy` and `customPolicy`"
-            yield found(custom, message, label=REFUSED, help="make them two entries")
+            yield refused(custom, message, help="make them two entries")
         elif built_in["name"].absent and custom["name"].absent:
             message = "this entry of `localityLbPolicies` names no policy"
             yield found(entry, message, help="set `policy.name` or `customPolicy.name`")
         elif name and first.setdefault((bool(custom), name.value), name) is not name:
-            yield found(
+            yield refused(
                 name,
                 f"the policy {quote(name.value)} is listed twice",
-                label=REFUSED,
                 related=[(first[bool(custom), name.value], "first listed here")],
                 help="delete this entry; no client would reach it",
             )
@@ -110,7 +109,7 @@ def ineffective_affinity(service: BackendService, project: Project) -> Iterator[
     if kind == "STRONG_COOKIE_AFFINITY":
         if node["strongSessionAffinityCookie"].absent:
             message = f"{kind} needs `strongSessionAffinityCookie`"
-            yield found(affinity, message, label=REFUSED, help="add it, with the cookie's `name`")
+            yield refused(affinity, message, help="add it, with the cookie's `name`")
         return
     placement = placement_of_service(service, project)
     # Classic and passthrough load balancers keep affinity without a hashing policy.

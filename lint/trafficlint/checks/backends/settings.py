@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from trafficlint.checks import caching
-from trafficlint.checks.fields import ONLY_ONE, REFUSED, conflict, is_set, is_unset
+from trafficlint.checks.fields import ONLY_ONE, conflict, is_set, is_unset, listed_twice, refused
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.backend_service import PASSTHROUGH_PROTOCOLS, BackendService
 from trafficlint.model.project import Project
 from trafficlint.platforms.placement import MESH_SCHEME
-from trafficlint.sequences import repeats
-from trafficlint.wording import quote
 
 
 @rule(BackendService)
@@ -31,9 +29,7 @@ def cdn_policy(service: BackendService, project: Project) -> Iterator[Finding]:
         yield from caching.too_many_names(policy["bypassCacheOnRequestHeaders"])
         yield from conflict(policy["cacheKeyPolicy"], query_lists)
         names = [each["headerName"] for each in policy["bypassCacheOnRequestHeaders"].items]
-        for name, _ in repeats(names, lambda name: name.text):
-            message = f"the header {quote(name.text)} is listed twice"
-            yield found(name, message, label=REFUSED, help="keep one")
+        yield from listed_twice(names, "the header")
 
 
 @rule(BackendService)
@@ -43,13 +39,12 @@ def service_binding_conflict(service: BackendService, project: Project) -> Itera
         return
     if service.scheme not in (None, MESH_SCHEME):
         message = f"`serviceBindings` cannot be used with the scheme {service.scheme}"
-        yield found(bindings, message, label=REFUSED, help=f"use {MESH_SCHEME}")
+        yield refused(bindings, message, help=f"use {MESH_SCHEME}")
     for key in ("backends", "healthChecks"):
         if is_set(service.node[key]):
-            yield found(
+            yield refused(
                 service.node[key],
                 f"`{key}` cannot be set together with `serviceBindings`",
-                label=REFUSED,
                 related=[(bindings, "the endpoints come from here")],
                 help=f"delete `{key}`",
             )
@@ -60,10 +55,9 @@ def passthrough_protocol(service: BackendService, project: Project) -> Iterator[
     scheme = service.node["loadBalancingScheme"]
     if service.scheme == "INTERNAL" and service.protocol not in (None, *PASSTHROUGH_PROTOCOLS):
         default = "" if "INTERNAL" in scheme.span.text else ", the default,"
-        yield found(
+        yield refused(
             service.node["protocol"],
             f"the scheme INTERNAL{default} cannot carry the protocol {service.protocol}",
-            label=REFUSED,
             related=[(scheme, "a passthrough load balancer")],
             help="use TCP or UDP, or set `loadBalancingScheme` to INTERNAL_MANAGED",
         )

@@ -53,8 +53,8 @@ def _links(resource: ComputeResource) -> Iterator[tuple[Node, Reference]]:
 
 def _beyond_standard_tier(forwarding: ForwardingRule, project: Project) -> Iterator[Finding]:
     tier, region = forwarding.node["networkTier"], forwarding.identity.location
-    url_map = tier.text == "STANDARD" and region and chain.map_behind(forwarding, project)
-    if not url_map:
+    url_map = chain.map_behind(forwarding, project)
+    if not (tier.text == "STANDARD" and region and url_map):
         return
     for _, service in chain.services_behind(url_map, project):
         # A regional service's own links hold its groups to its region.

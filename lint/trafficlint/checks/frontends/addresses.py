@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import REFUSED, is_set, is_unset
+from trafficlint.checks.fields import is_set, is_unset, refused
 from trafficlint.checks.rule import rule
 from trafficlint.edits import remove_field
 from trafficlint.finding import Finding, Severity, found
@@ -77,7 +77,7 @@ def _scope_fault(forwarding: ForwardingRule, address: Address | None) -> str | N
     return None
 
 
-def _misfits(forwarding: ForwardingRule, address: Address | None) -> Iterator[tuple[str, str]]:
+def _mismatches(forwarding: ForwardingRule, address: Address | None) -> Iterator[tuple[str, str]]:
     """Each as the rest of a sentence about the rule, with the remedy."""
     node = forwarding.node
     if fault := _scope_fault(forwarding, address):
@@ -118,9 +118,10 @@ def address_mismatch(forwarding: ForwardingRule, project: Project) -> Iterator[F
             at_most=Severity.WARNING,
         )
         return
-    for fault, help in _misfits(forwarding, address):
+    if mismatch := next(_mismatches(forwarding, address), None):
+        fault, help = mismatch
         related = [(address.head, "the address")] if address else []
-        yield found(node, f"{forwarding.title} {fault}", label=REFUSED, related=related, help=help)
+        yield refused(node, f"{forwarding.title} {fault}", related=related, help=help)
         return
     # An export has both, and a regional rule needs both for IPv6.
     is_exported = forwarding.node["fingerprint"] or forwarding.origin.traits.holds_state

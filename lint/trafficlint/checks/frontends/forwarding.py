@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from trafficlint.checks.chain.url_maps import MIGRATION_SCHEMES
-from trafficlint.checks.fields import REFUSED, barred, conflict, is_set, is_unset
+from trafficlint.checks.fields import barred, conflict, is_set, is_unset, refused, too_many
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, found
@@ -58,10 +58,9 @@ def grpc_forwarding_rule(forwarding: ForwardingRule, project: Project) -> Iterat
         yield found(node["region"] or node, message, label=label, help="make it global")
     address = node["IPAddress"]
     if proxy and proxy.validates and ip_version(address) and address.text != _ANY_ADDRESS:
-        yield found(
+        yield refused(
             address,
             f"`IPAddress` is {address.text}, but proxyless clients choose a rule by port alone",
-            label=REFUSED,
             related=[(proxy.node["validateForProxyless"], "the proxy is for proxyless clients")],
             help=f"use {_ANY_ADDRESS}",
             fix=replace_text(address, _ANY_ADDRESS),
@@ -70,7 +69,7 @@ def grpc_forwarding_rule(forwarding: ForwardingRule, project: Project) -> Iterat
 
 @rule(ForwardingRule)
 def scheme_mismatch(forwarding: ForwardingRule, project: Project) -> Iterator[Finding]:
-    url_map = forwarding.scheme and chain.map_behind(forwarding, project)
+    url_map = chain.map_behind(forwarding, project) if forwarding.scheme else None
     if not url_map or chain.has_grpc_proxy(url_map, project):
         return
     services = [service for _, service in chain.services_behind(url_map, project) if service.scheme]
@@ -93,19 +92,15 @@ def scheme_mismatch(forwarding: ForwardingRule, project: Project) -> Iterator[Fi
 def invalid_forwarding_rule(forwarding: ForwardingRule, project: Project) -> Iterator[Finding]:
     node = forwarding.node
     yield from conflict(node, ("target", "backendService"))
-    yield from [*conflict(node, _PORT_FIELDS)] or _port_faults(forwarding)
+    yield from _port_faults(forwarding)
     yield from _target_faults(forwarding)
     is_premium_only = forwarding.identity.scope == "global" or forwarding.scheme == "INTERNAL"
     if node["networkTier"].text == "STANDARD" and is_premium_only:
         kind = "an internal" if forwarding.scheme == "INTERNAL" else "a global"
         message = f"{kind} forwarding rule cannot be in the STANDARD tier"
-        yield found(node["networkTier"], message, label=REFUSED, help="use PREMIUM")
+        yield refused(node["networkTier"], message, help="use PREMIUM")
     if forwarding.identity.scope == "global" and is_set(node["sourceIpRanges"]):
         yield barred(node["sourceIpRanges"], "on a global forwarding rule")
-    is_bare = all(is_unset(node[key]) for key in _PORT_FIELDS)
-    if node["IPProtocol"].text == "L3_DEFAULT" and is_bare and forwarding.scheme != "INTERNAL":
-        message = "L3_DEFAULT needs `allPorts`"
-        yield found(node["IPProtocol"], message, label=REFUSED, help="set it to true")
 
 
 def _target_faults(forwarding: ForwardingRule) -> Iterator[Finding]:
@@ -114,19 +109,18 @@ def _target_faults(forwarding: ForwardingRule) -> Iterator[Finding]:
     is_for_apis = target.text in _API_BUNDLES
     if named.collection in _NOT_TARGETS:
         message = f"{quote(named.name)} is in {named.collection}, which cannot be a `target`"
-        yield found(target, message, label=REFUSED, help=_NOT_TARGETS[named.collection])
+        yield refused(target, message, help=_NOT_TARGETS[named.collection])
     elif (is_for_apis or named.collection == "serviceAttachments") and is_set(scheme):
-        yield found(
+        yield refused(
             scheme,
             f"a Private Service Connect endpoint cannot have the scheme {scheme.value}",
-            label=REFUSED,
             related=[(target, "this makes it an endpoint")],
             help='set `loadBalancingScheme` to ""',
         )
     if is_for_apis and name.text and not re.fullmatch("[a-z][a-z0-9]{0,19}", name.text):
         message = f"an endpoint for Google APIs cannot be named {quote(name.text)}"
         help = "use up to 20 lower-case letters and digits, starting with a letter"
-        yield found(name, message, label=REFUSED, help=help)
+        yield refused(name, message, help=help)
 
 
 def _port_faults(forwarding: ForwardingRule) -> Iterator[Finding]:
@@ -134,17 +128,19 @@ def _port_faults(forwarding: ForwardingRule) -> Iterator[Finding]:
     listed = [port for port in node["ports"].items if port]
     is_proxied = reference_in(node["target"]).collection in (HTTP_PROXIES, HTTPS_PROXIES)
     lacks_ports = all(is_unset(node[key]) for key in _PORT_FIELDS)
-    if listed and is_proxied:
+    if clash := next(conflict(node, _PORT_FIELDS), None):
+        yield clash
+    elif listed and is_proxied:
         message = "a rule in front of a target proxy cannot list `ports`"
-        yield found(node["ports"], message, label=REFUSED, help="put one port in `portRange`")
-    elif len(listed) > _MOST_PORTS:
-        message, label = f"`ports` has {len(listed)} ports", f"Google allows {_MOST_PORTS}"
-        yield found(listed[_MOST_PORTS], message, label=label, help="set `allPorts` instead")
+        yield refused(node["ports"], message, help="put one port in `portRange`")
+    elif listed:
+        yield from too_many(listed, _MOST_PORTS, "`ports`", "ports", "set `allPorts` instead")
     elif is_proxied and len(ports or ()) > 1 and forwarding.scheme not in (None, MESH_SCHEME):
         message = "an Application Load Balancer's rule takes one port, not a range"
-        yield found(node["portRange"], message, label=REFUSED, help="write one rule for each port")
-    elif lacks_ports and forwarding.scheme == "INTERNAL" and is_set(node["backendService"]):
-        message = f"{forwarding.title} names a backend service, but no port"
-        yield found(
-            node["backendService"], message, label=REFUSED, help="set `ports` or `allPorts`"
-        )
+        yield refused(node["portRange"], message, help="write one rule for each port")
+    elif lacks_ports and forwarding.scheme == "INTERNAL":
+        if is_set(node["backendService"]):
+            message = f"{forwarding.title} names a backend service, but no port"
+            yield refused(node["backendService"], message, help="set `ports` or `allPorts`")
+    elif lacks_ports and node["IPProtocol"].text == "L3_DEFAULT":
+        yield refused(node["IPProtocol"], "L3_DEFAULT needs `allPorts`", help="set it to true")

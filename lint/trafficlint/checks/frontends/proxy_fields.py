@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import MAY_REFUSE, REFUSED, barred, is_active, is_unset
+from trafficlint.checks.fields import MAY_REFUSE, barred, is_active, is_unset, refused, too_many
 from trafficlint.checks.rule import rule
 from trafficlint.checks.support import unsupported
 from trafficlint.edits import replace_text
@@ -63,14 +63,10 @@ def _certificates(proxy: TargetProxy, placement: Placement) -> Iterator[Finding]
     managed = [node for node, collection in listed if collection == "certificates"]
     if classic and managed:
         message = "Certificate Manager's certificates are listed together with classic ones"
-        yield found(managed[0], message, label=REFUSED, help="use one kind")
-    elif len(classic) > _MOST_CLASSIC_CERTIFICATES:
-        yield found(
-            classic[_MOST_CLASSIC_CERTIFICATES],
-            f"{proxy.title} has {len(classic)} certificates",
-            label=f"Google allows {_MOST_CLASSIC_CERTIFICATES}",
-            help="move them to Certificate Manager",
-        )
+        yield refused(managed[0], message, help="use one kind")
+    elif classic:
+        help = "move them to Certificate Manager"
+        yield from too_many(classic, _MOST_CLASSIC_CERTIFICATES, proxy.title, "certificates", help)
     elif managed and placement.profile.lacking("managedCertificates"):
         yield found(
             managed[0],
@@ -87,10 +83,9 @@ def _missing_certificate(proxy: TargetProxy, placement: Placement) -> Iterator[F
         return
     has_none = all(is_unset(proxy.node[key]) for key in ("sslCertificates", "certificateMap"))
     if has_none and Platform.MESH not in placement.candidates:
-        yield found(
+        yield refused(
             proxy.head,
             f"{proxy.title} serves HTTPS, but has no certificate",
-            label=REFUSED,
             related=placement.evidence,
             help="set `sslCertificates` or `certificateMap`",
         )

@@ -123,10 +123,12 @@ def _conflict(match: Match, conditions: list[Condition]) -> Iterator[Finding]:
 
     if not _cannot_hold(match, conditions):
         return
+    # Leave out those that are no part of the conflict.
     if len(conditions) <= _MOST_RELATED:
         for spare in conditions:
             others = [each for each in conditions if each is not spare]
-            conditions = others if _cannot_hold(match, others) else conditions
+            if _cannot_hold(match, others):
+                conditions = others
     *first, last = conditions
     if first:
         yield found(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import MAY_REFUSE, REFUSED, is_unset
+from trafficlint.checks.fields import MAY_REFUSE, REFUSED, Fault, is_unset, listed_twice, refused
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
@@ -14,7 +14,6 @@ from trafficlint.sequences import repeats
 from trafficlint.tree import Node, filled
 from trafficlint.wording import closest, quote, series
 
-_PLAIN_HOST = r"\*|(?:\*[-.])?[A-Za-z0-9_][A-Za-z0-9_.-]*(?::[0-9]{1,4})?"
 # Past this many names, looking for the one that was meant costs more than it is worth.
 _MOST_COMPARISONS = 20_000
 
@@ -23,48 +22,45 @@ def host_in(url: str) -> str:
     return url.split("://")[-1].partition("/")[0]
 
 
-def host_fault(host: str) -> tuple[str, str, str | None] | None:
-    """What is wrong, what to do, and the host that was surely meant."""
+def host_fault(host: str) -> Fault | None:
     if "/" in host:
         bare = host_in(host)
-        has_path = not host.rstrip("/").endswith(bare)
-        help = "put the path in a path matcher" if has_path else f"write {quote(bare)}"
-        return "is a URL, not a host", help, None if has_path else bare
+        if host.rstrip("/").endswith(bare):
+            return Fault("is a URL, not a host", f"write {quote(bare)}", bare)
+        return Fault("is a URL, not a host", "put the path in a path matcher")
     if "," in host or len(host.split()) > 1:
-        return "is not one host name", "give each host its own list item", None
+        return Fault("is not one host name", "give each host its own list item")
     if host != host.strip():
-        return "has space around it", "delete the space", host.strip()
+        return Fault("has space around it", "delete the space", host.strip())
     if not host:
-        return "is empty", 'name a host, or use "*" for all', None
+        return Fault("is empty", 'name a host, or use "*" for all')
     if "*" in host[1:]:
-        return "has `*` after its first character", "a wildcard can only start a host", None
+        return Fault("has `*` after its first character", "a wildcard can only start a host")
     if host[0] == "*" and host[1:2] not in ("", ".", "-", ":"):
-        return "needs `.` or `-` after its `*`", f"did you mean {quote('*.' + host[1:])}?", None
+        return Fault("needs `.` or `-` after its `*`", f"did you mean {quote('*.' + host[1:])}?")
     if host.startswith("["):
         return None
     name, colon, port = host.partition(":")
     if colon and not (re.fullmatch("[0-9]{1,5}", port) and int(port) <= HIGHEST_PORT):
         help = f"end it with a port up to {HIGHEST_PORT}, or with no colon"
-        return "has no valid port", help, None
+        return Fault("has no valid port", help)
     if not name.isascii():
-        return "is not ASCII", "write it in Punycode, starting xn--", None
+        return Fault("is not ASCII", "write it in Punycode, starting xn--")
     if stray := re.search(r"[^\w.*-]", name):
-        return f"contains {quote(stray[0])}", "write a host name; regexes do not work here", None
+        return Fault(f"contains {quote(stray[0])}", "write a host name; regexes do not work here")
     return None
+
+
+def can_be_judged(host: Node) -> bool:
+    """Whatever fills the holes, a slash in the known text makes it a URL."""
+    return "/" in filled(host.unknown) if host.unknown else host.text is not None
 
 
 @rule(UrlMap)
 def invalid_host(url_map: UrlMap, project: Project) -> Iterator[Finding]:
-    is_plain = re.compile(_PLAIN_HOST).fullmatch
     for node, _ in url_map.hosts:
-        # Whatever fills the holes, a slash in the known text makes it a URL.
-        has_slash = node.unknown and "/" in filled(node.unknown)
-        if not has_slash and (node.text is None or is_plain(node.text)):
-            continue
-        if fault := host_fault(str(node.value)):
-            wrong, help, meant = fault
-            message = f"host {quote(node.value)} {wrong}"
-            yield found(node, message, label=REFUSED, help=help, fix=replace_text(node, meant))
+        if can_be_judged(node) and (fault := host_fault(str(node.value))):
+            yield fault.at(node, "host")
     for host_rule in url_map.node["hostRules"].items:
         if is_unset(host_rule["hosts"]):
             yield found(
@@ -116,7 +112,7 @@ def unknown_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]
     for host_rule in url_map.node["hostRules"].items:
         if is_unset(host_rule["pathMatcher"]):
             message = "a host rule has no `pathMatcher`"
-            yield found(host_rule, message, label=REFUSED, help="name one of the path matchers")
+            yield refused(host_rule, message, help="name one of the path matchers")
     wanted, defined = _names(url_map)
     dangling = _unpaired(wanted, defined)
     if not dangling:
@@ -126,10 +122,9 @@ def unknown_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]
     suggests = len(dangling) * len(names) <= _MOST_COMPARISONS
     for node in dangling:
         meant = closest(node.text or "", names, cutoff=0.75) if suggests else None
-        yield found(
+        yield refused(
             node,
             f"{url_map.title} has no path matcher {quote(node.text)}",
-            label=REFUSED,
             help=f"did you mean {quote(meant)}?" if meant else f"define it{others}",
             fix=replace_text(node, meant),
         )
@@ -160,11 +155,5 @@ def unused_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]:
 
 @rule(UrlMap)
 def duplicate_path_matcher(url_map: UrlMap, project: Project) -> Iterator[Finding]:
-    for name, first in repeats(_names(url_map)[1], lambda name: name.text):
-        yield found(
-            name,
-            f"two path matchers are named {quote(name.text)}",
-            label=REFUSED,
-            related=[(first, "the first")],
-            help="rename one, or merge their rules",
-        )
+    _, defined = _names(url_map)
+    return listed_twice(defined, "the path matcher name", "rename one, or merge their rules")

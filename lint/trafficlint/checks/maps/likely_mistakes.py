@@ -16,7 +16,7 @@ from trafficlint.model.reference import reference_in
 from trafficlint.tree import filled
 from trafficlint.wording import quote
 
-_SIGNS = (
+_PATTERNS = (
     ("list", PATH_LIST + r"|\{[\w.-]*[A-Za-z][\w.-]*,[^{}]*\}"),
     ("regex", r"\.[*+]|\\[dw.]|\[[^/\]]*\][*+{]|\(.*\|.*\)|\$$"),
     ("wildcard", r"\*"),
@@ -37,7 +37,7 @@ def pattern_in(path: str) -> str | None:
     """The kind of pattern that a literal path looks like."""
     if _SPECIAL.isdisjoint(path):
         return None
-    return next((kind for kind, sign in _SIGNS if re.search(sign, path)), None)
+    return next((kind for kind, regex in _PATTERNS if re.search(regex, path)), None)
 
 
 def _literal(path: Condition, kind: str, subject: str) -> Finding:
@@ -81,7 +81,8 @@ def literal_pattern(resource: Routed, project: Project) -> Iterator[Finding]:
         text, operator = condition.text, condition.operator
         if "*" not in text or "/*" in text or condition.name in ("accept-encoding", "if-match"):
             continue
-        if {Operator.PREFIX: text[-1], Operator.SUFFIX: text[0]}.get(operator) == "*":
+        open_end = text[-1] if operator is Operator.PREFIX else text[0]
+        if operator in (Operator.PREFIX, Operator.SUFFIX) and open_end == "*":
             meant = text.strip("*")
             yield found(
                 condition.operand,
@@ -94,11 +95,13 @@ def literal_pattern(resource: Routed, project: Project) -> Iterator[Finding]:
 
 @rule(UrlMap)
 def split_match_rule(resource: Routed, project: Project) -> Iterator[Finding]:
-    ways = field_index_of(resource, project).match_rules
-    pathless = [(r, m) for r, m in ways if not (m.path.operator or m.path.unknown) and m.others]
-    path_only = {r: m for r, m in reversed(ways) if m.path.operator and not m.others}
+    match_rules = field_index_of(resource, project).match_rules
+    pathless = [(r, m) for r, m in match_rules if not (m.path.operator or m.path.unknown)]
+    if not pathless:
+        return
+    path_only = {r: m for r, m in reversed(match_rules) if m.path.operator and not m.others}
     for route, match in pathless:
-        if match.others[0].name and (sibling := path_only.get(route)):
+        if match.others and match.others[0].name and (sibling := path_only.get(route)):
             from trafficlint.routing.matching import describe
 
             path, condition = describe(sibling.path), describe(match.others[0])
@@ -167,7 +170,7 @@ def exact_root_path(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             )
 
 
-def _gaps(index: FieldIndex, matcher: PathMatcher) -> Iterator[Finding]:
+def _uncovered_in(index: FieldIndex, matcher: PathMatcher) -> Iterator[Finding]:
     rules = matcher.path_rules
     if all(route.service.value == matcher.default.service.value for route in rules):
         return
@@ -193,4 +196,4 @@ def uncovered_path(url_map: UrlMap, project: Project) -> Iterable[Finding]:
     if index.placement.is_proxyless:
         return ()
     # One note teaches the lesson; a map often has dozens of such paths.
-    return islice((gap for matcher in url_map.matchers for gap in _gaps(index, matcher)), 1)
+    return islice((note for each in url_map.matchers for note in _uncovered_in(index, each)), 1)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from trafficlint.checks.fields import REFUSED, barred, conflict, is_unset
+from trafficlint.checks.fields import Fault, barred, conflict, is_unset, refused
 from trafficlint.checks.maps.field_index import FieldIndex, Routed, field_index_of
 from trafficlint.checks.rule import rule
-from trafficlint.finding import Finding, found
+from trafficlint.finding import Finding
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model import patterns
 from trafficlint.model.condition import HEADER, OPERATORS, PATH
@@ -67,13 +67,11 @@ def incomplete_match(resource: Routed, project: Project) -> Iterator[Finding]:
         noun = "header" if subject == HEADER else "query parameter"
         name, operators = index.match_fields.names[subject], OPERATORS[subject]
         if is_unset(node[name]):
-            message = f"a {noun} match has no `{name}`"
-            yield found(node, message, label=REFUSED, help=f"name the {noun}")
+            yield refused(node, f"a {noun} match has no `{name}`", help=f"name the {noun}")
         elif all(node[operator].absent for operator in operators):
-            yield found(
+            yield refused(
                 node,
                 f"the match on {noun} {quote(node[name].value)} tests nothing",
-                label=REFUSED,
                 help=f"add {series([f'`{operator}`' for operator in operators], 'or')}",
             )
 
@@ -90,38 +88,36 @@ def invalid_regex(resource: Routed, project: Project) -> Iterator[Finding]:
     for node in nodes:
         if node.text and (reason := reasons.get(node.text)):
             advice = (help for sign, help in _REGEX_HELP if re.search(sign, node.text))
-            yield found(
+            yield refused(
                 node,
                 f"{quote(node.text)} is not an RE2 regex: {reason.partition(':')[0]}",
-                label=REFUSED,
                 help=next(advice, "see https://github.com/google/re2/wiki/Syntax"),
             )
 
 
-def template_fault(template: str) -> tuple[str, str] | None:
-    """What is wrong, and what to do."""
+def template_fault(template: str) -> Fault | None:
     if not template.startswith("/"):
-        return "does not start with /", "start it with /"
+        return Fault("does not start with /", "start it with /")
     return _operators_fault(patterns.template_operators(template))
 
 
 @lru_cache(maxsize=256)
-def _operators_fault(operators: tuple[str, ...]) -> tuple[str, str] | None:
+def _operators_fault(operators: tuple[str, ...]) -> Fault | None:
     if "{" in operators or "}" in operators:
-        return "has an unmatched brace", "write a variable as {name}, {name=*} or {name=**}"
+        return Fault("has an unmatched brace", "write a variable as {name}, {name=*} or {name=**}")
     variables = patterns.template_variables("".join(operators))
     for name in variables:
         if not re.fullmatch("[a-zA-Z][a-zA-Z0-9_]*", name):
             help = "use a letter, then letters, digits and _; only * and ** can follow an ="
-            return f"has a variable named {quote(name)}", help
+            return Fault(f"has a variable named {quote(name)}", help)
     for name, _ in repeats(variables, str):
-        return f"has two variables named {quote(name)}", "rename one"
+        return Fault(f"has two variables named {quote(name)}", "rename one")
     if len(operators) > _MOST_OPERATORS:
         help = f"use at most {_MOST_OPERATORS}; one {{name=**}} can take several segments"
-        return f"has {len(operators)} variables and wildcards", help
+        return Fault(f"has {len(operators)} variables and wildcards", help)
     after = " ".join(operators).partition("**")[2]
     if "*" in after or "{" in after:
-        return "has a wildcard or variable after **", "make ** the last; * takes one segment"
+        return Fault("has a wildcard or variable after **", "make ** the last; * takes one segment")
     return None
 
 
@@ -129,5 +125,4 @@ def _operators_fault(operators: tuple[str, ...]) -> tuple[str, str] | None:
 def invalid_path_template(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for _, node in field_index_of(url_map, project).working("pathTemplateMatch"):
         if node.text and (fault := template_fault(node.text)):
-            message = f"template {quote(node.text)} {fault[0]}"
-            yield found(node, message, label=REFUSED, help=fault[1])
+            yield fault.at(node, "template")

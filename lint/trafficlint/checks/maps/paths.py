@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from trafficlint.checks.fields import MAY_REFUSE, ONLY_ONE, REFUSED, is_set, is_unset
+from trafficlint.checks.fields import (
+    MAY_REFUSE,
+    ONLY_ONE,
+    REFUSED,
+    Fault,
+    is_set,
+    is_unset,
+    listed_twice,
+    refused,
+)
 from trafficlint.checks.maps.field_index import FieldIndex, field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
@@ -25,28 +34,28 @@ def _known_runs(node: Node) -> tuple[str, ...]:
     return node.unknown.parts if node.unknown else (node.text or "",)
 
 
-def _path_fault(node: Node) -> tuple[str, str, str | None] | None:
-    """What is wrong, what to do, and the path that was surely meant."""
+def _path_fault(node: Node) -> Fault | None:
     runs, text = _known_runs(node), str(node.value)
     if (runs[0] or node.text is not None) and not runs[0].startswith("/"):
         meant = "/" + text if re.fullmatch(_PLAIN_PATH, "/" + text) else None
-        return "does not start with /", f"write {quote(meant)}" if meant else "start with /", meant
+        help = f"write {quote(meant)}" if meant else "start with /"
+        return Fault("does not start with /", help, meant)
     if any("?" in run or "#" in run for run in runs):
         help = "match the path alone; a route rule can test the query with `queryParameterMatches`"
-        return "has a query or fragment", help, None
+        return Fault("has a query or fragment", help)
     # A hole may be empty, or end in a slash.
     stem = "/".join(runs[:-1] if len(runs) > 1 and not runs[-1] else runs)
     if "*" not in stem.removesuffix("/*"):
         return None
     wrong = "has `*` elsewhere than in a final /*"
     if re.search(PATH_LIST, text):
-        return "is several paths in one", "give each path its own list item", None
+        return Fault("is several paths in one", "give each path its own list item")
     bare = text.rstrip("*")
     if "*" in bare:
-        return wrong, "use a route rule with `pathTemplateMatch`", None
+        return Fault(wrong, "use a route rule with `pathTemplateMatch`")
     if bare.endswith("/"):
-        return wrong, f"write {quote(bare + '*')}, which takes every depth", bare + "*"
-    return wrong, f"list {quote(bare)} and {quote(bare + '/*')}, or use `prefixMatch`", None
+        return Fault(wrong, f"write {quote(bare + '*')}, which takes every depth", bare + "*")
+    return Fault(wrong, f"list {quote(bare)} and {quote(bare + '/*')}, or use `prefixMatch`")
 
 
 @rule(UrlMap)
@@ -56,11 +65,9 @@ def invalid_path(url_map: UrlMap, project: Project) -> Iterator[Finding]:
         node = match.node
         if len(node.text or "") > _LONGEST_PATH:
             message = f"a path has {len(node.text or ''):,} characters"
-            yield found(node, message, label=REFUSED, help=f"use at most {_LONGEST_PATH:,}")
+            yield refused(node, message, help=f"use at most {_LONGEST_PATH:,}")
         elif not is_plain(node.text or "") and (fault := _path_fault(node)):
-            wrong, help, meant = fault
-            message = f"path {quote(node.value)} {wrong}"
-            yield found(node, message, label=REFUSED, help=help, fix=replace_text(node, meant))
+            yield fault.at(node, "path")
     yield from slashless_paths(index)
 
 
@@ -96,14 +103,7 @@ def _slashless(field: str, node: Node) -> Finding:
 def duplicate_path(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for matcher in url_map.matchers:
         paths = [match.node for route in matcher.path_rules for match in route.matches]
-        for path, first in repeats(paths, lambda path: path.text):
-            yield found(
-                path,
-                f"path {quote(path.text)} appears twice in {matcher.title}",
-                label=REFUSED,
-                related=[(first, "first listed here")],
-                help="delete one",
-            )
+        yield from listed_twice(paths, "path", "delete one; a path matcher takes each path once")
 
 
 @rule(UrlMap)
@@ -134,10 +134,9 @@ def route_priority(url_map: UrlMap, project: Project) -> Iterator[Finding]:
         repeated = set()
         for (priority, route), (_, first) in repeats(numbered, lambda entry: entry[0]):
             repeated.add(route)
-            yield found(
+            yield refused(
                 route.node["priority"],
                 f"two route rules of {matcher.title} have priority {priority}",
-                label=REFUSED,
                 related=[(first.node["priority"], "the first")],
                 help="give each its own number; the lowest is tried first",
             )

@@ -1,10 +1,18 @@
-"""Custom error, cache and header policies."""
+"""Policies for custom errors, caching, headers and mirroring."""
 
 import re
 from collections.abc import Iterator
 
 from trafficlint.checks import caching
-from trafficlint.checks.fields import REFUSED, barred, conflict, is_set, is_unset
+from trafficlint.checks.fields import (
+    REFUSED,
+    barred,
+    conflict,
+    is_set,
+    is_unset,
+    listed_twice,
+    refused,
+)
 from trafficlint.checks.maps.field_index import field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
@@ -38,22 +46,14 @@ def _error_rules(rules: list[Node]) -> Iterator[Finding]:
     for code in codes:
         if not re.fullmatch("[45](?:xx|XX|[0-9][0-9])", code.text or ""):
             message = f"{quote(code.text)} is not an error code"
-            yield found(code, message, label=REFUSED, help="use 4xx, 5xx, or one from 400 to 599")
-    for code, first in repeats(codes, lambda code: code.text):
-        yield found(
-            code,
-            f"the policy has two rules for {quote(code.text)}",
-            label=REFUSED,
-            related=[(first, "the first")],
-            help="delete one; an exact code already beats a range",
-        )
+            yield refused(code, message, help="use 4xx, 5xx, or one from 400 to 599")
+    yield from listed_twice(codes, "the code", "delete one; an exact code already beats a range")
     for path in (each["path"] for each in rules):
         if path.text and (not path.text.startswith("/") or path.text.endswith("/")):
             meant = "/" + path.text.strip("/")
-            yield found(
+            yield refused(
                 path,
                 f"error page {quote(path.text)} must start with / and not end with one",
-                label=REFUSED,
                 help="give the path of a file in the bucket",
                 fix=replace_text(path, meant) if meant != "/" else None,
             )
@@ -66,7 +66,7 @@ def invalid_error_policy(url_map: UrlMap, project: Project) -> Iterator[Finding]
         yield from _error_rules(rules)
         if reference_in(bucket).collection == "backendServices":
             message = f"`errorService` names backend service {quote(reference_in(bucket).name)}"
-            yield found(bucket, message, label=REFUSED, help="name a backend bucket")
+            yield refused(bucket, message, help="name a backend bucket")
         levels = (route, route.matcher.default if route.matcher else route, url_map.default)
         has_bucket = not all(is_unset(level.error_policy["errorService"]) for level in levels)
         if any(each["path"] for each in rules) and not has_bucket:
@@ -96,10 +96,9 @@ def _behind_iap(
     for node in route.services:
         service = project.resolve(node, BackendService, url_map)
         if service and (enabled := service.node["iap"]["enabled"]).flag:
-            yield found(
+            yield refused(
                 policy,
                 f"{route.title} caches {service.title}, which is behind Identity-Aware Proxy",
-                label=REFUSED,
                 related=[(enabled, "it is turned on here")],
                 help="delete the policy, or serve what may be cached from another service",
             )
@@ -113,7 +112,7 @@ def invalid_cache_policy(url_map: UrlMap, project: Project) -> Iterator[Finding]
         # Terraform does not send an empty block.
         if policy.value == {} and not url_map.origin.traits.fills_defaults:
             help = "set `cacheMode`, or delete it"
-            yield found(policy.key_span, "`cachePolicy` is empty", label=REFUSED, help=help)
+            yield refused(policy.key_span, "`cachePolicy` is empty", help=help)
     for route, policy in field_index_of(url_map, project).working("cachePolicy"):
         yield from caching.cache_times(policy)
         yield from caching.negative_caching(policy, policy["negativeCaching"].flag is False)
@@ -123,10 +122,9 @@ def invalid_cache_policy(url_map: UrlMap, project: Project) -> Iterator[Finding]
         services = [project.resolve(node, BackendService, url_map) for node in route.services]
         uncached = [each for each in services if each and is_unset(each.node["enableCDN"])]
         if uncached and route.action["cachePolicy"].absent:
-            yield found(
+            yield refused(
                 policy,
                 f"images are optimised only with Cloud CDN, which {uncached[0].title} leaves off",
-                label=REFUSED,
                 help="set `enableCDN` on the service, or add a `cachePolicy` to the route",
                 at_most=Severity.WARNING,
             )

@@ -8,7 +8,7 @@ from trafficlint.checks.maps.likely_mistakes import pattern_in
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
-from trafficlint.kinds.url_map import UrlMap
+from trafficlint.kinds.url_map import Level, UrlMap
 from trafficlint.model.condition import HEADER, Condition, Operator
 from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
@@ -119,15 +119,14 @@ def impossible_grpc_path(url_map: UrlMap, project: Project) -> Iterator[Finding]
         return
     from trafficlint.routing.matching import is_skipped_by_grpc
 
-    for ways, is_path_rule in ((index.paths, True), (index.match_rules, False)):
-        for _, match in ways:
-            path = match.path
-            # A path that is wrong on any platform has its own finding.
-            if path.text[:1] == "/" and is_skipped_by_grpc(path) and not pattern_in(path.text):
-                yield found(
-                    path.operand,
-                    f"no gRPC call has a path like {quote(path.operand.value)}",
-                    label="clients skip the rule without a word",
-                    related=index.placement.evidence,
-                    help=_method_help(path, is_path_rule),
-                )
+    for route, match in (*index.paths, *index.match_rules):
+        path = match.path
+        # A path that is wrong on any platform has its own finding.
+        if path.text[:1] == "/" and is_skipped_by_grpc(path) and not pattern_in(path.text):
+            yield found(
+                path.operand,
+                f"no gRPC call has a path like {quote(path.operand.value)}",
+                label="clients skip the rule without a word",
+                related=index.placement.evidence,
+                help=_method_help(path, is_path_rule=route.level is Level.PATH_RULE),
+            )

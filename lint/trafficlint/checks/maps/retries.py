@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import REFUSED, is_set, is_unset, seconds
+from trafficlint.checks.fields import is_set, is_unset, refused, seconds
 from trafficlint.checks.maps.field_index import Routed, field_index_of
 from trafficlint.checks.maps.limits import allows
 from trafficlint.checks.rule import rule
@@ -157,7 +157,7 @@ def ineffective_timeout(resource: Routed, project: Project) -> Iterator[Finding]
             continue
         if per_try == 0:
             help = "delete it to let each attempt use the route's timeout"
-            yield found(node, "`perTryTimeout` is 0", label=REFUSED, help=help)
+            yield refused(node, "`perTryTimeout` is 0", help=help)
         elif longest and per_try > longest:
             yield found(
                 node,

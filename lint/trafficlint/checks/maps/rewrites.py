@@ -1,8 +1,9 @@
 """Rewrites and redirects: what they need, and the URLs that come out of them."""
 
 from collections.abc import Iterator
+from itertools import islice
 
-from trafficlint.checks.fields import REFUSED
+from trafficlint.checks.fields import refused
 from trafficlint.checks.maps.field_index import FieldIndex, Routed, field_index_of
 from trafficlint.checks.maps.hosts import host_in
 from trafficlint.checks.maps.matches import template_fault
@@ -28,10 +29,9 @@ def _template_rewrite(route: MapRoute, node: Node) -> Iterator[Finding]:
     paths = [match.path for match in route.matches]
     templates = [path for path in paths if path.operator is Operator.TEMPLATE]
     if route.level is not Level.ROUTE_RULE or not (templates or any(p.unknown for p in paths)):
-        yield found(
+        yield refused(
             node.key_span,
             f"`pathTemplateRewrite` needs a `pathTemplateMatch`, and {route.title} has none",
-            label=REFUSED,
             help="match with a template in a route rule, or use `pathPrefixRewrite`",
         )
         return
@@ -39,7 +39,7 @@ def _template_rewrite(route: MapRoute, node: Node) -> Iterator[Finding]:
     if "*" in text:
         message = f"the rewrite {quote(text)} has a wildcard"
         help = "name it in the match, as {rest=**}, and write {rest} here"
-        yield found(node, message, label=REFUSED, help=help)
+        yield refused(node, message, help=help)
         return
     for path in templates:
         captured = patterns.template_variables(path.text)
@@ -49,10 +49,9 @@ def _template_rewrite(route: MapRoute, node: Node) -> Iterator[Finding]:
         if missing:
             meant = closest(missing[0], captured, cutoff=0.7)
             names = series([f"{{{name}}}" for name in captured])
-            yield found(
+            yield refused(
                 node,
                 f"the rewrite uses {{{missing[0]}}}, which {quote(path.text)} does not capture",
-                label=REFUSED,
                 related=[(path.operand, f"this captures {names or 'nothing'}")],
                 help=f"did you mean {{{meant}}}?" if meant else "capture it in the template",
             )
@@ -69,12 +68,12 @@ def _template_rewrite(route: MapRoute, node: Node) -> Iterator[Finding]:
 def _regex_rewrite(route: MapRoute, node: Node) -> Iterator[Finding]:
     if route.level is not Level.ROUTE_RULE:
         message = f"`regexRewrite` cannot be used in a {route.level}"
-        yield found(node, message, label=REFUSED, help="move it to a route rule")
+        yield refused(node, message, help="move it to a route rule")
         return
     pattern, substitution = node["pathPattern"], node["pathSubstitution"]
     for key in ("pathPattern", "pathSubstitution"):
         if node[key].absent:
-            yield found(node, f"`regexRewrite` has no `{key}`", label=REFUSED, help="add it")
+            yield refused(node, f"`regexRewrite` has no `{key}`", help="add it")
     compiled = pattern.text and patterns.regex(pattern.text)
     if not compiled:
         return
@@ -143,7 +142,7 @@ def _route_of(
     return index.route_of(route.matcher, path) if route.matcher else (route, None)
 
 
-def _seam(
+def _slash_fault(
     index: FieldIndex, route: MapRoute, match: Match, node: Node, verb: str
 ) -> Finding | None:
     old, new = match.path.text, node.text or ""
@@ -180,9 +179,8 @@ def rewrite_slash(resource: Routed, project: Project) -> Iterator[Finding]:
         for route, holder in index.working(feature):
             if key not in holder.fields:
                 continue
-            seams = (_seam(index, route, match, holder[key], verb) for match in route.matches)
-            if finding := next(filter(None, seams), None):
-                yield finding
+            faults = (_slash_fault(index, route, each, holder[key], verb) for each in route.matches)
+            yield from islice(filter(None, faults), 1)
 
 
 def _cannot_take(match: Match, path: str) -> bool:
@@ -221,8 +219,9 @@ def _hops(index: FieldIndex, route: MapRoute) -> list[str]:
 def redirect_loop(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     index = field_index_of(url_map, project)
     redirects = index.working("urlRedirect")
-    hosts = url_map.hosts if redirects else []
-    matchers = {node.text: url_map.matcher_of(host_rule) for node, host_rule in hosts if node.text}
+    if not redirects:
+        return
+    matchers = {host.node.text: url_map.matcher_of(host.rule) for host in url_map.hosts}
     for route, redirect in redirects:
         # A redirect to HTTPS is answered by another proxy, whose map we cannot assume.
         if redirect["httpsRedirect"].value or not redirect.is_mapping:

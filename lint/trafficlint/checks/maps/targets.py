@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import starmap
 
-from trafficlint.checks.fields import ONLY_ONE, REFUSED, is_set, is_unset
+from trafficlint.checks.fields import ONLY_ONE, is_set, is_unset, refused
 from trafficlint.checks.maps.field_index import field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.edits import remove_field, replace_text
@@ -34,7 +34,7 @@ def _subject(route: MapRoute, url_map: UrlMap) -> str:
 
 def _clash(route: MapRoute, url_map: UrlMap, targets: list[tuple[str, Node]]) -> Finding:
     names = series([f"`{name}`" for name, _ in targets])
-    (_, first), *_, (_, last) = sorted(targets, key=lambda target: target[1].start)
+    first, *_, last = sorted((node for _, node in targets), key=lambda node: node.start)
     return found(
         last.key_span,
         f"{_subject(route, url_map)} sets {names}",
@@ -63,12 +63,11 @@ def route_target(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             yield _clash(route, url_map, targets)
         elif not targets and all(map(is_unset, nodes)):
             unmatched = "hosts" if route.level is Level.MAP else "paths"
-            yield found(
+            yield refused(
                 route.node["name"] or route.node,
                 f"{_subject(route, url_map)} has no default for unmatched {unmatched}"
                 if route.is_default
                 else f"{route.title} sends its requests nowhere",
-                label=REFUSED,
                 help=f"add {series([f'`{name}`' for name in names], 'or')}",
             )
         elif is_set(route.redirect) and any(map(is_set, route.action.fields.values())):
@@ -91,7 +90,7 @@ def invalid_split(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             has_weight = has_weight or bool(entry["weight"].value)
             if entry["backendService"].absent:
                 message = "a weighted service has no `backendService`"
-                yield found(entry, message, label=REFUSED, help="name the service")
+                yield refused(entry, message, help="name the service")
         if has_weight:
             continue
         is_written = any(entry["weight"] for entry in route.weighted)
@@ -120,30 +119,27 @@ def misnamed(node: Node, reference: Reference) -> Finding | None:
         )
     if text and text.partition("://")[0] == "gs":
         help = "create a backend bucket for it, and name that"
-        return found(node, f"{quote(text)} is a Cloud Storage bucket", label=REFUSED, help=help)
+        return refused(node, f"{quote(text)} is a Cloud Storage bucket", help=help)
     if is_handler_link(node.partial_text):
-        return found(
+        return refused(
             node,
             "a URL map cannot route straight to a Cloud Run service or a function",
-            label=REFUSED,
             help="name a backend service whose backend is a serverless endpoint group for it",
         )
     if collection is None or not (reference.scope or reference.project):
         return None
     if collection in _OTHER_COLLECTIONS:
-        return found(
+        return refused(
             node,
             f"{quote(reference.name)} is in {collection}, which a URL map cannot route to",
-            label=REFUSED,
             help="name a backend service or a backend bucket",
         )
     meant = closest(collection, _BACKENDS, cutoff=0.85)
     if meant is None or collection.lower() == f"region{meant}".lower():
         return None
-    return found(
+    return refused(
         node,
         f"{quote(collection)} is not a kind of resource",
-        label=REFUSED,
         help=f"did you mean {meant}?",
         fix=replace_text(node, text.replace(f"/{collection}/", f"/{meant}/")) if text else None,
     )
@@ -156,10 +152,9 @@ def invalid_service_reference(url_map: UrlMap, project: Project) -> Iterator[Fin
     for node, service in chain.services_behind(url_map, project):
         is_stream = service.protocol in STREAM_PROTOCOLS
         if is_stream and not chain.grpc_proxies_of(service, project):
-            yield found(
+            yield refused(
                 node,
                 f"{service.title} speaks {service.protocol}, which a URL map cannot route to",
-                label=REFUSED,
                 related=[(service.node["protocol"], "its protocol")],
                 help="give it the `protocol` HTTP, HTTPS or HTTP2",
             )
@@ -172,8 +167,9 @@ def affinity_under_split(url_map: UrlMap, project: Project) -> Iterator[Finding]
         for node, service in chain.services_behind(url_map, project)
         if service.node["sessionAffinity"].text not in (None, "NONE")
     }
-    splits = field_index_of(url_map, project).working("weightedBackendServices") if sticky else []
-    for route, split in splits:
+    if not sticky:
+        return
+    for route, split in field_index_of(url_map, project).working("weightedBackendServices"):
         live = [e["backendService"].value for e in route.weighted if e["weight"].integer]
         if len({*live}) > 1 and (name := next((name for name in live if name in sticky), None)):
             # One note for a service, however many routes split to it.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint.checks.routes.hosts import meetings, position
+from trafficlint.checks.routes.hosts import position, shared_parents
 from trafficlint.checks.routes.shared import INVALID
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
@@ -47,7 +47,8 @@ def duplicate_match(route: AttachedRoute, project: Project) -> Iterator[Finding]
     for connection, node in _connections(route, project).items():
         for other in project.claiming(type(route), connection.claim):
             first = _connections(other, project).get(connection)
-            if first and position(other) < position(route) and any(meetings(route, other, project)):
+            is_earlier = position(other) < position(route)
+            if first and is_earlier and any(shared_parents(route, other, project)):
                 yield found(
                     node,
                     f"two routes of one mesh or gateway match {connection.text}",

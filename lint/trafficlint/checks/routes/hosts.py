@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product
 
-from trafficlint.checks.fields import MAY_REFUSE, REFUSED, is_unset
-from trafficlint.checks.maps.hosts import host_fault
+from trafficlint.checks.fields import MAY_REFUSE, REFUSED, Fault, is_unset, listed_twice
+from trafficlint.checks.maps.hosts import can_be_judged, host_fault
 from trafficlint.checks.maps.proxyless import wildcard_hosts
 from trafficlint.checks.routes.shared import INVALID, route_rule
 from trafficlint.checks.rule import rule
-from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.service_route import (
     AttachedRoute,
@@ -23,8 +22,7 @@ from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
 from trafficlint.model.resource import Resource
 from trafficlint.platforms.meshes import Attachment, attachments_of, placement_of_route, stage_of
-from trafficlint.sequences import repeats
-from trafficlint.tree import Node, filled
+from trafficlint.tree import Node
 from trafficlint.wording import quote
 
 _LABEL = "[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?"
@@ -33,10 +31,10 @@ _HOSTNAME = rf"(?:\*\.)?(?:{_LABEL}\.)*{_LABEL}"
 _PROJECT = "[a-z0-9][-.:a-z0-9]*"
 
 
-def _hostname_fault(host: str) -> tuple[str, str, str | None] | None:
+def _hostname_fault(host: str) -> Fault | None:
     name = without_port(host)
     if re.fullmatch(r"[0-9]+(\.[0-9]+){3}|\[.*", name):
-        return "is an IP address", "name the service; a TCP route matches by address", None
+        return Fault("is an IP address", "name the service; a TCP route matches by address")
     if fault := host_fault(host):
         return fault
     if re.fullmatch(_HOSTNAME, name):
@@ -45,9 +43,9 @@ def _hostname_fault(host: str) -> tuple[str, str, str | None] | None:
     if re.fullmatch(_HOSTNAME, meant):
         meant += host[len(name) :]
         wrong = "ends in a dot" if name.endswith(".") else "has capitals"
-        return wrong, f"write {quote(meant)}", meant
+        return Fault(wrong, f"write {quote(meant)}", meant)
     help = "use lower-case letters, digits and hyphens between dots; only `*.` can come first"
-    return "is not a host name", help, None
+    return Fault("is not a host name", help)
 
 
 @route_rule(ServiceRoute)
@@ -56,7 +54,6 @@ def invalid_host(route: ServiceRoute, project: Project) -> Iterator[Finding]:
         message, help = f"{route.title} has no host name", "list one"
         yield found(route.node["hostnames"], message, label=INVALID, help=help)
     for node in route.hostnames:
-        is_url = node.unknown and "/" in filled(node.unknown)
         if node.text == "*":
             # On a proxyless route it is reported as a wildcard.
             if not placement_of_route(route, project).is_proxyless:
@@ -67,10 +64,8 @@ def invalid_host(route: ServiceRoute, project: Project) -> Iterator[Finding]:
                     help="list the names, or a wildcard such as *.example.com",
                     at_most=Severity.NOTE,
                 )
-        elif (is_url or node.text is not None) and (fault := _hostname_fault(str(node.value))):
-            wrong, help, meant = fault
-            message = f"host {quote(node.value)} {wrong}"
-            yield found(node, message, label=INVALID, help=help, fix=replace_text(node, meant))
+        elif can_be_judged(node) and (fault := _hostname_fault(str(node.value))):
+            yield fault.at(node, "host")
 
 
 @rule(GrpcRoute)
@@ -84,7 +79,7 @@ def _are_versions(one: Resource, other: Resource) -> bool:
     return len(types) < 2 and (one.name == other.name or not (one.name and other.name))
 
 
-def _meeting(one: Attachment, other: Attachment) -> Severity | None:
+def _certainty(one: Attachment, other: Attachment) -> Severity | None:
     """How sure it is that two routes are in the same mesh at once. None if there is no telling."""
     routes = one.route, other.route
     if one.shared_name != other.shared_name:
@@ -118,11 +113,12 @@ def _clash(host: Node, own: Attachment, first: Node, other: Attachment, sure: Se
     )
 
 
-def meetings(
+def shared_parents(
     route: AttachedRoute, other: AttachedRoute, project: Project
 ) -> Iterator[tuple[Attachment, Attachment, Severity]]:
+    """Their attachments to one mesh or gateway, and the most that a clash there can be."""
     for pair in product(attachments_of(route, project), attachments_of(other, project)):
-        if sure := _meeting(*pair):
+        if sure := _certainty(*pair):
             yield *pair, sure
 
 
@@ -137,22 +133,16 @@ def _clashes(route: ServiceRoute, host: Node, project: Project) -> Iterator[Find
     for other in sorted(rivals, key=position):
         if position(other) < position(route):
             first = next(node for node in other.hostnames if node.value == name)
-            for own, theirs, sure in meetings(route, other, project):
+            for own, theirs, sure in shared_parents(route, other, project):
                 yield _clash(host, own, first, theirs, sure)
 
 
 @rule(ServiceRoute)
 def duplicate_host(route: ServiceRoute, project: Project) -> Iterator[Finding]:
-    for host, first in repeats(route.hostnames, lambda host: host.text):
-        yield found(
-            host,
-            f"host {quote(host.text)} is listed twice",
-            label=MAY_REFUSE,
-            related=[(first, "first listed here")],
-            help="delete one",
-            at_most=Severity.WARNING,
-        )
-    for host in {node.value: node for node in reversed(route.hostnames) if node}.values():
+    for finding in listed_twice(route.hostnames, "host", "delete one"):
+        yield finding._replace(label=MAY_REFUSE, severity=Severity.WARNING)
+    first_mentions = {node.value: node for node in reversed(route.hostnames) if node}
+    for host in first_mentions.values():
         yield from islice(_clashes(route, host, project), 1)
 
 
@@ -161,7 +151,8 @@ def port_taken(route: ServiceRoute, project: Project) -> Iterator[Finding]:
     for host in route.hostnames:
         port = port_of(host.text or "", default=0)
         holders = project.claiming(TcpRoute, str(port)) if port else []
-        if tcp := next((each for each in holders if any(meetings(route, each, project))), None):
+        rivals = (each for each in holders if any(shared_parents(route, each, project)))
+        if tcp := next(rivals, None):
             yield found(
                 host,
                 f"port {port} of {quote(host.text)} belongs to {tcp.title}",
@@ -191,9 +182,10 @@ def _location(node: Node) -> str | None:
 def mixed_regions(route: ServiceRoute, project: Project) -> Iterator[Finding]:
     parents = [node for node, _ in route.parents]
     places = [(route.head, route.identity.location), *((node, _location(node)) for node in parents)]
-    home, region = next(((n, at) for n, at in places if at not in (None, "global")), (None, None))
-    if home is None:
+    regional = [(node, location) for node, location in places if location not in (None, "global")]
+    if not regional:
         return
+    home, region = regional[0]
     for node, location in (*places, *((node, _location(node)) for node in route.services)):
         if location not in (None, region):
             where = "global" if location == "global" else f"in {location}"
