@@ -1,11 +1,11 @@
 """The request that leaves a queue, as far as the files decide it."""
 
-import re
 from typing import NamedTuple
 
 from trafficlint.kinds.task import Task
 from trafficlint.model.handler_url import is_printed_url
 from trafficlint.model.resource import Origin, Traits
+from trafficlint.model.url import DEFAULT_PORTS, parse_url
 from trafficlint.queues.dispatch import dispatch
 from trafficlint.queues.request_fields import is_reserved_header, method_in
 from trafficlint.queues.settings import QueueSettings
@@ -14,7 +14,6 @@ from trafficlint.routing.request import Request
 from trafficlint.tree import Node, Text, Unknown, join, split
 
 TASKS_PATH = Unknown.named("each task's path")
-_DEFAULT_PORTS = {"http": "80", "https": "443"}
 
 
 class SentRequest(NamedTuple):
@@ -41,7 +40,7 @@ class SentRequest(NamedTuple):
     def request(self) -> Request:
         """With the unknown parts as they are written."""
         path, _, query = str(self.path).partition("?")
-        port = "" if self.port in ("", _DEFAULT_PORTS[self.scheme]) else f":{self.port}"
+        port = "" if self.port in ("", DEFAULT_PORTS[self.scheme]) else f":{self.port}"
         known = [(name, value) for name, value in self.headers.items() if isinstance(value, str)]
         return Request(self.scheme, f"{self.host}{port}", path, query, self.method, (*known,))
 
@@ -50,9 +49,7 @@ def address_of(queue: QueueSettings | None, task: Task | None) -> SentRequest | 
     """None unless an HTTP request's host is decided."""
     if (queue and queue.is_pull) or (task and task.is_for_app_engine):
         return None
-    if task:
-        return _of_task(queue, task)
-    return _of_override(queue) if queue else None
+    return _of_task(queue, task) if task else _of_override(queue)
 
 
 def task_of(request: Request, place: Node, queue: QueueSettings) -> Task:
@@ -77,7 +74,9 @@ def _headers(queue: QueueSettings | None, task: Task | None) -> dict[str, Text]:
     return headers
 
 
-def _of_override(queue: QueueSettings) -> SentRequest | None:
+def _of_override(queue: QueueSettings | None) -> SentRequest | None:
+    if queue is None:
+        return None
     target = target_of(queue)
     host = target.parts.get("host")
     mode = queue.http_target["uriOverride"]["uriOverrideEnforceMode"]
@@ -89,9 +88,9 @@ def _of_override(queue: QueueSettings) -> SentRequest | None:
     scheme, port, method = (parts.get(part, "") for part in ("scheme", "port", "method"))
     if not (isinstance(scheme, str) and isinstance(port, str) and isinstance(method, str)):
         return None
-    path, query = parts.get("path", TASKS_PATH), parts.get("query")
+    path, query = parts.get("path", TASKS_PATH), parts.get("query", "")
     if isinstance(path, str):
-        path = join(["/", path.removeprefix("/"), *(["?", query] if query else [])])
+        path = _with_query("/" + path.removeprefix("/"), query)
     usual = [word for word, given in (("https", scheme), ("POST", method)) if not given]
     return SentRequest(
         scheme or "https",
@@ -115,29 +114,16 @@ def _of_task(queue: QueueSettings | None, task: Task) -> SentRequest | None:
         node = next((each.node for each in sent.replaced if each.part == "host"), node)
     if is_printed_url(split(url, "/")[0]):
         url = join(["https://", url])
-    scheme, *rest = split(url, "://")
-    if scheme not in _DEFAULT_PORTS or not rest or not isinstance(method, str):
+    parts = parse_url(url)
+    if parts is None or not isinstance(method, str):
         # The task's own URL is unknown, but the queue may still decide the host.
-        return _of_override(queue) if queue else None
-    authority, path = _split_authority(join(_between(rest, "://")))
-    host, *port = split(split(authority, "@")[-1], ":")
-    if not host or len(port) > 1 or not all(str(each).isdecimal() for each in port):
+        return _of_override(queue)
+    scheme, host, port = str(parts.scheme).lower(), parts.host, str(parts.port)
+    if not host or (port and not port.isdecimal()):
         return None
-    headers = _headers(queue, task)
-    return SentRequest(
-        str(scheme), host, "".join(map(str, port)), path, method, headers, node, is_partial=False
-    )
+    path, headers = _with_query(parts.path, parts.query), _headers(queue, task)
+    return SentRequest(scheme, host, port, path, method, headers, node, is_partial=False)
 
 
-def _between(pieces: list[Text], separator: str) -> list[Text]:
-    return [part for piece in pieces for part in (separator, piece)][1:]
-
-
-def _split_authority(text: Text) -> tuple[Text, Text]:
-    pieces = [*text.pieces()] if isinstance(text, Unknown) else [text]
-    for index, piece in enumerate(pieces):
-        if isinstance(piece, str) and (end := re.search("[/?#]", piece)):
-            rest = piece[end.start() :].removeprefix("/")
-            path = join(["/", rest, *pieces[index + 1 :]])
-            return join([*pieces[:index], piece[: end.start()]]), split(path, "#")[0]
-    return text, "/"
+def _with_query(path: Text, query: Text) -> Text:
+    return join([path or "/", "?" if query else "", query])

@@ -78,9 +78,8 @@ def _referred_to(text: Text, holder: Resource, project: Project) -> Handler | No
 
 
 def handler_at(address: SentRequest, holder: Resource, project: Project) -> Handler | None:
+    """For a host that is Google's own."""
     host, flat = address.host, _flat(address.host)
-    if not is_googles_host(host):
-        return None
     if run := re.fullmatch(_RUN_HOST, flat) or re.fullmatch(_SHORT_RUN_HOST, flat):
         name = _restored(run["name"], host, run.start("name"))
         # A function of the second generation is a Cloud Run service too.

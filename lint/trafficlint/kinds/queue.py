@@ -16,7 +16,7 @@ class Queue(TasksResource):
     terraform_types = (TerraformType("google_cloud_tasks_queue", "locations"),)
     gcloud_groups = ("tasks queues",)
     decides_traffic = True
-    rule_groups = ("queues", "journey")
+    rule_groups = ("queues", "tasks_api", "journey")
     peers = ("queue-yaml", "cmek-config", "task")
 
     @property

@@ -14,7 +14,7 @@ class Task(TasksResource):
         shared="httpRequest http_request",
         telling="oidcToken oauthToken dispatchDeadline",
     )
-    rule_groups = ("queues", "journey")
+    rule_groups = ("queues", "tasks_api", "journey")
     peers = ("queue",)
 
     @property

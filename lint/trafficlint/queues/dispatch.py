@@ -1,9 +1,10 @@
 """The request that a task becomes once its queue's overrides are applied."""
 
-import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from trafficlint.kinds.task import Task
+from trafficlint.model.url import Url, parse_url
 from trafficlint.queues.request_fields import (
     APP_ENGINE_CONTENT_TYPE,
     decoded_size,
@@ -24,8 +25,6 @@ from trafficlint.tree import INVALID, REST, Node, Text, Unknown, join
 from trafficlint.wording import count, series
 
 HTTP_DEADLINE = 600.0
-_URL = r"(?s)(https?)://([^/?#]*@|)(\[[^\]]*\]|[^/?#:]*):?([^/?#]*)([^?#]*)\??([^#]*)"
-_URL_PARTS = ("scheme", "user", "host", "port", "path", "query")
 
 
 class Replacement(NamedTuple):
@@ -58,14 +57,15 @@ class Dispatch(NamedTuple):
         return [*dict.fromkeys(holes)]
 
 
-def _known_origin(url: Text) -> tuple[Text, Text]:
-    """Split off a path with holes in it, which cannot change the host before it."""
-    if isinstance(url, Unknown) and (origin := re.match("https?://[^/?#]*(?=[/?])", url.parts[0])):
-        return origin[0], url._replace(parts=(url.parts[0][origin.end() :], *url.parts[1:]))
-    return url, ""
+def _can_override(url: Url, parts: Iterable[str]) -> bool:
+    """A hole may stand for the parts after it too, so it must come after all that are replaced."""
+    exposed = url if {"path", "query"}.intersection(parts) else (url.user, url.host, url.port)
+    return all(isinstance(part, str) for part in exposed)
 
 
 class _Sender:
+    """Works out the parts of a request, and records what the queue did to them."""
+
     def __init__(self, queue: QueueSettings, task: Task) -> None:
         self.queue = queue
         self.task = task
@@ -77,8 +77,8 @@ class _Sender:
     def replace(self, part: str, before: Text, after: Text, node: Node) -> Text:
         if before != after:
             # In a sentence, a bare query would not be known for one.
-            shown = [redacted(str(t)) if part == "query" else t for t in (before, after)]
-            self.replaced.append(Replacement(part, shown[0], shown[1], node))
+            was, now = (redacted(str(t)) if part == "query" else t for t in (before, after))
+            self.replaced.append(Replacement(part, was, now, node))
         return after
 
     def headers(self, overrides: list[tuple[str, Node]]) -> dict[str, Text]:
@@ -102,12 +102,11 @@ class _Sender:
         if not overrides:
             return url
         mode = override["uriOverrideEnforceMode"]
-        url, rest = (url, "") if overrides.keys() & {"path", "query"} else _known_origin(url)
-        written = re.match(_URL, url) if isinstance(url, str) else None
-        if written is None or mode.unknown:
+        written = parse_url(url)
+        if not (written and _can_override(written, overrides)) or mode.unknown:
             doubt = mode.unknown or (url if isinstance(url, Unknown) else INVALID)
             return join(map(Unknown.named, doubt.holes))
-        parts: dict[str, Text] = dict(zip(_URL_PARTS, written.groups(), strict=True))
+        parts: dict[str, Text] = written._asdict()
         if mode.text == "IF_NOT_EXISTS":
             overrides = {part: given for part, given in overrides.items() if not parts[part]}
             self.assumptions.append("IF_NOT_EXISTS fills in only the parts that the URL lacks")
@@ -123,12 +122,12 @@ class _Sender:
         scheme, user, host, port, path, query = parts.values()
         slash = "/" if isinstance(path, str) and path[:1] not in ("", "/") else ""
         origin = (scheme, "://", user, host, ":" if port else "", port)
-        return join([*origin, slash, path, "?" if query else "", query, rest])
+        return join([*origin, slash, path, "?" if query else "", query])
 
     def app_engine_host(self, routing: Node) -> Text:
         labels = [text_in(routing[field]) for field in ("instance", "version", "service")]
-        if not any(labels) and routing["host"].text:
-            return routing["host"].text or ""
+        if not any(labels) and (host := routing["host"].text):
+            return host
         project = self.queue.resource.identity.project or self.task.identity.project
         dotted = [piece for label in labels if label for piece in (label, ".")]
         return join([*dotted, project or Unknown.named("PROJECT_ID"), ".appspot.com"])
@@ -172,7 +171,7 @@ def dispatch(queue: QueueSettings, task: Task) -> Dispatch:
         if token and headers.pop("authorization", ""):
             sender.dropped_headers.append("Authorization")
         is_partial = target["uriOverride"]["uriOverrideEnforceMode"].text == "IF_NOT_EXISTS"
-        if is_partial and any(change.part not in _URL_PARTS for change in sender.replaced):
+        if is_partial and any(change.part not in Url._fields for change in sender.replaced):
             sender.assumptions.append("IF_NOT_EXISTS does not cover the method, headers or token")
         if deadline is None and not written_deadline.unknown:
             deadline = HTTP_DEADLINE

@@ -20,7 +20,7 @@ class Override(NamedTuple):
     node: Node
 
 
-class Target(NamedTuple):
+class QueueTarget(NamedTuple):
     """`parts` are of `scheme host port path query method service version instance`."""
 
     parts: dict[str, Override]
@@ -72,7 +72,7 @@ def header_overrides(queue: QueueSettings) -> list[tuple[str, Node]]:
     return [(str(text_in(entry["key"])), entry["value"]) for entry in entries if entry]
 
 
-def target_of(queue: QueueSettings) -> Target:
+def target_of(queue: QueueSettings) -> QueueTarget:
     http, routing = queue.http_target, queue.app_engine_routing
     parts = url_overrides(http["uriOverride"])
     others = {"method": method_in(http), **{part: routing[part] for part in APP_ENGINE_PARTS}}
@@ -84,4 +84,4 @@ def target_of(queue: QueueSettings) -> Target:
     }
     token = Override(text, token_in(http)) if (text := token_text(http)) else None
     mode = http["uriOverride"]["uriOverrideEnforceMode"]
-    return Target(parts, headers, token, only_fills_in=mode.text == "IF_NOT_EXISTS")
+    return QueueTarget(parts, headers, token, only_fills_in=mode.text == "IF_NOT_EXISTS")

@@ -1,16 +1,6 @@
-"""Rules for Cloud Tasks queues, queue.yaml, tasks and CMEK."""
+"""Rules for a queue's settings in any format, for queue.yaml, and for CMEK."""
 
-from trafficlint.checks.queues import (
-    cmek,
-    delivery,
-    http_target,
-    management,
-    names,
-    notes,
-    queue_yaml,
-    settings,
-    tasks,
-)
+from trafficlint.checks.queues import cmek, management, notes, queue_yaml, settings
 from trafficlint.checks.rule import rules_in
 
-RULES = rules_in(cmek, delivery, http_target, management, names, notes, queue_yaml, settings, tasks)
+RULES = rules_in(cmek, management, notes, queue_yaml, settings)

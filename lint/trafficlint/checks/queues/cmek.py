@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint.checks.queues.each_queue import SERVICE_REFUSES, queues_in
+from trafficlint.checks.queues.each_queue import SERVICE_REFUSES, queues_in, refused
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
@@ -173,7 +173,7 @@ def invalid_cmek_key(config: CmekConfig, project: Project) -> Iterator[Finding]:
         )
     elif key.text and not re.fullmatch(_KEY, key.text):
         message = f"{quote(key.text)} is not a full key name"
-        yield found(key, message, label=SERVICE_REFUSES, help=f"write it as {_KEY_FORM}")
+        yield refused(key, message, f"write it as {_KEY_FORM}")
     elif isinstance(region, str) and isinstance(key_region, str) and region != key_region:
         message = f"the key is in {key_region}, and the queues that it should protect in {region}"
-        yield found(key, message, label=SERVICE_REFUSES, help=f"use a key ring in {region}")
+        yield refused(key, message, f"use a key ring in {region}")

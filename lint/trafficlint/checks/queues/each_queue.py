@@ -6,12 +6,14 @@ from functools import wraps
 from itertools import islice, starmap
 
 from trafficlint.checks.rule import Check
-from trafficlint.finding import Finding, Related
+from trafficlint.finding import Finding, Related, found
 from trafficlint.kinds.queue import Queue
 from trafficlint.model.project import Project, once_per_project, per_project
 from trafficlint.model.resource import Resource
 from trafficlint.queues.settings import QueueSettings, queues_of
 from trafficlint.sequences import grouped
+from trafficlint.source import Span
+from trafficlint.tree import Node
 from trafficlint.wording import quote, series
 
 QueueCheck = Callable[[QueueSettings], Iterable[Finding]]
@@ -20,6 +22,10 @@ SERVICE_REFUSES = "Cloud Tasks refuses this"
 # Where a message under `alike_queues` names its queues.
 QUEUES = "{queues}"
 _MOST_PLACES = 8
+
+
+def refused(at: Node | Span, message: str, help: str) -> Finding:
+    return found(at, message, label=SERVICE_REFUSES, help=help)
 
 
 @per_project
@@ -76,8 +82,6 @@ def alike_queues(check: QueueCheck) -> Check:
             for queue in queues_in(each, project)
             for note in check(queue)
         ]
-        if not notes:
-            return {}
         groups = grouped(((note.message, note.label), (queue, note)) for queue, note in notes)
         return grouped((alike[0][0].resource, _shared(alike)) for alike in groups.values())
 

@@ -29,10 +29,8 @@ def _neighbours(project: Project) -> dict[QueueFile | None, list[Queue]]:
     files = Neighbourhood.of(project.all(QueueFile))
     neighbours: dict[QueueFile | None, list[Queue]] = {}
     for queue in project.all(Queue):
-        nearest: list[QueueFile | None] = [
-            *files.nearest(queue.identity._replace(name=None), queue)
-        ]
-        for file in nearest or [None]:
+        nearest = files.nearest(queue.identity._replace(name=None), queue)
+        for file in nearest or (None,):
             neighbours.setdefault(file, []).append(queue)
     return neighbours
 
@@ -90,11 +88,9 @@ def _beside_file(file: QueueFile, project: Project) -> Iterator[Finding]:
     fates = [*_fates(file, project)]
     if not fates:
         return
-    by_verb = {
-        verb: [queue for queue, fate, _ in fates if fate == verb]
-        for verb in (_PAUSE, _OVERWRITE, _EITHER)
-    }
-    effects = [f"{verb} {_names(queues)}" for verb, queues in by_verb.items() if queues]
+    by_verb = grouped((verb, queue) for queue, verb, _ in fates)
+    verbs = [verb for verb in (_PAUSE, _OVERWRITE, _EITHER) if verb in by_verb]
+    effects = [f"{verb} {_names(by_verb[verb])}" for verb in verbs]
     yield found(
         (file.node["queue"] or file.node).key_span,
         f"the next deploy of queue.yaml will {', and '.join(effects)}",

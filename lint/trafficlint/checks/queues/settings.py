@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from trafficlint.checks.queues.each_queue import SERVICE_REFUSES, each_queue, queues_in
+from trafficlint.checks.queues.each_queue import SERVICE_REFUSES, each_queue, queues_in, refused
 from trafficlint.checks.rule import rule
 from trafficlint.edits import remove_field
 from trafficlint.finding import Finding, Severity, found
@@ -63,27 +63,23 @@ def oversized_headers(resource: Queue | Task) -> Iterator[Finding]:
     if size >= _MOST_HEADER_BYTES:
         message = f"the headers hold {size:,} bytes, and must stay under 80 KB"
         _, first_name, _ = headers[0]
-        yield found(first_name, message, label=SERVICE_REFUSES, help="move data into the body")
+        yield refused(first_name, message, "move data into the body")
 
 
 def _api_limits(queue: QueueSettings) -> Iterator[Finding]:
     slots, burst = queue.concurrency, queue.burst
     if slots.node.integer == UNLIMITED and not queue.is_pull:
         help = f"use 1 to {MAX_CONCURRENCY:,}; there is no value for unlimited"
-        yield found(slots.node, f"`{slots.field}` cannot be -1", label=SERVICE_REFUSES, help=help)
+        yield refused(slots.node, f"`{slots.field}` cannot be -1", help)
     if burst.basis is Basis.WRITTEN and (burst.value or 0) > MAX_BURST:
         message = f"`{burst.field}` is {burst.value:,}, above the maximum of {MAX_BURST}"
-        yield found(burst.node, message, label=SERVICE_REFUSES, help=f"use at most {MAX_BURST}")
+        yield refused(burst.node, message, f"use at most {MAX_BURST}")
     for field, (least, most) in _TTL_RANGES.items():
         seconds = duration_in(queue.node[field])
         # Older queues show the longest duration that there is, and ten years may hold leap days.
         if seconds and not least <= seconds <= most * 1.001 and seconds < LONGEST_DURATION - 1:
-            yield found(
-                queue.node[field],
-                f"`{field}` must be from {duration(least)} to {duration(most)}",
-                label=SERVICE_REFUSES,
-                help=f'use "{least}s" to "{most}s"',
-            )
+            message = f"`{field}` must be from {duration(least)} to {duration(most)}"
+            yield refused(queue.node[field], message, f'use "{least}s" to "{most}s"')
 
 
 @rule(Queue, QueueFile, Task)
@@ -119,7 +115,7 @@ def _api_retry_faults(retry: RetrySettings) -> Iterator[Finding]:
         seconds = duration_in(setting.node) or 0
         if seconds > LONGEST_DURATION:
             message = f"`{setting.field}` is longer than a duration can be"
-            yield found(setting.node, message, label=SERVICE_REFUSES, help="use under 10,000 years")
+            yield refused(setting.node, message, "use under 10,000 years")
         elif seconds < 0:
             is_age = setting is retry.max_retry_duration
             yield found(
@@ -169,6 +165,7 @@ def _zero(setting: Setting[Any], label: str, help: str, *, is_sure: bool = True)
 
 
 def _is_zero(setting: Setting[Any]) -> bool:
+    """Whether a written 0 was replaced."""
     node = setting.node
     return setting.basis is Basis.CHANGED and 0 in (node.number, duration_in(node))
 
@@ -195,14 +192,9 @@ def zero_means_default(queue: QueueSettings) -> Iterator[Finding]:
     longest = schedule.backoff.wait(schedule.attempts - 1)
     # gcloud drops these zeros itself. What the service does when it is sent one is not certain.
     is_sure = queue.from_queue_yaml
-    if _is_zero(retry.max_backoff) and not (retry.min_backoff.node.number or 0) > 0:
-        help = "write the longest wait that you want"
-        yield _zero(
-            retry.max_backoff,
-            f"waits grow to {duration(longest)}",
-            help,
-            is_sure=is_sure and longest > 1,
-        )
+    if _is_zero(retry.max_backoff) and not retry.min_backoff.node.number:
+        label, help = f"waits grow to {duration(longest)}", "write the longest wait that you want"
+        yield _zero(retry.max_backoff, label, help, is_sure=is_sure and longest > 1)
     if _is_zero(retry.max_doublings):
         linear = Backoff(schedule.policy._replace(max_doublings=0))
         meant, real = linear.time_of(schedule.attempts), schedule.last_attempt_at

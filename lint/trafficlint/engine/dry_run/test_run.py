@@ -36,6 +36,8 @@ from trafficlint.wording import quote
 from trafficlint.workspace.workspace import Workspace
 
 T = TypeVar("T", Table, QueueSettings)
+# An entry's trial against each map or queue that it is about, with that one's resource.
+Trials = list[tuple[Resource | None, Trial]]
 
 
 class Result(NamedTuple):
@@ -144,6 +146,14 @@ def _in_environment(name: str | None, items: Sequence[T]) -> Sequence[T]:
     raise UsageError(f"none in environment {quote(name)}; {name_hint(name, names)}")
 
 
+def _undecided(node: Node, unknown: Unknown) -> Trials:
+    return [(None, Trial([undecided(node, unknown)]))]
+
+
+def _not_found(node: Node, expected: str, actual: str) -> Trials:
+    return [(None, Trial([Assertion(node, False, expected, actual)]))]
+
+
 class _Subjects:
     """Finds the map or the queue that an entry is about, and runs the entry against it."""
 
@@ -179,56 +189,47 @@ class _Subjects:
 
     def run_file(self, file: Expectations) -> Iterator[Result]:
         for entry in file.node["expect"].items:
+            queue, environment = entry["queue"], entry["environment"]
             if unknown := entry.unknown:
                 yield Result(str(unknown), entry, None, Trial([undecided(entry, unknown)]))
-            elif entry.is_mapping:
-                yield from self.run(entry, file)
+            if not entry.is_mapping:
+                continue
+            if environment.unknown:
+                trials = _undecided(environment, environment.unknown)
+            else:
+                trials = self._request(entry, file) if queue.absent else self._queue(entry, file)
+            title = entry["url"].value if queue.absent else f"queue {queue.value}"
+            for subject, trial in trials:
+                yield Result(str(entry["name"].value or title), entry, subject, trial)
 
-    def run(self, entry: Node, file: Expectations) -> Iterator[Result]:
-        is_request, environment = entry["queue"].absent, entry["environment"]
-        title = entry["url"].value if is_request else f"queue {entry['queue'].value}"
-        trials = (self._request if is_request else self._queue)(entry, file)
-        if environment.unknown:
-            trials = iter([(None, Trial([undecided(environment, environment.unknown)]))])
-        for subject, trial in trials:
-            yield Result(str(entry["name"].value or title), entry, subject, trial)
-
-    def _request(self, entry: Node, file: Expectations) -> Iterator[tuple[Resource | None, Trial]]:
+    def _request(self, entry: Node, file: Expectations) -> Trials:
         request = expectations.request_of(entry)
         if isinstance(request, Unknown):
-            yield None, Trial([undecided(entry, request)])
-            return
+            return _undecided(entry, request)
         try:
-            best = self._tables_for(entry, request).nearest(None, file)
+            tables = self._tables_for(entry, request).nearest(None, file)
         except UsageError as error:
-            at = entry["map"] or entry["environment"]
-            yield None, Trial([Assertion(at, False, "a URL map", str(error))])
-            return
-        if not best:
-            yield None, Trial([Assertion(entry["url"], False, "a URL map", "none in the project")])
-            return
-        for table in best:
+            return _not_found(entry["map"] or entry["environment"], "a URL map", str(error))
+        trials: Trials = []
+        for table in tables:
             outcome = outcome_of(table, request)
             assertions = [*expectations.assertions_about(entry, outcome)]
             assumed = assumptions_about_routing(request, outcome.selection)
-            yield table.resource, Trial(assertions, outcome, (*assumed,))
+            trials.append((table.resource, Trial(assertions, outcome, (*assumed,))))
+        return trials or _not_found(entry["url"], "a URL map", "none in the project")
 
-    def _queue(self, entry: Node, file: Expectations) -> Iterator[tuple[Resource | None, Trial]]:
-        node, queues = entry["queue"], self._queues_by_name
+    def _queue(self, entry: Node, file: Expectations) -> Trials:
+        node, expected = entry["queue"], f"a queue {entry['queue'].text}"
         if node.unknown:
-            yield None, Trial([undecided(node, node.unknown)])
-        elif node.text not in queues:
-            hint = name_hint(str(node.text), [name for name in queues if name and "/" not in name])
-            yield None, Trial([Assertion(node, False, f"a queue {node.text}", f"none; {hint}")])
-        else:
-            try:
-                nearest = self._queues_for(entry).nearest(None, file)
-            except UsageError as error:
-                expected = f"a queue {node.text}"
-                yield None, Trial([Assertion(entry["environment"], False, expected, str(error))])
-                return
-            for queue in nearest:
-                yield queue.resource, self._about_queue(entry, queue)
+            return _undecided(node, node.unknown)
+        if node.text not in self._queues_by_name:
+            ids = [name for name in self._queues_by_name if name and "/" not in name]
+            return _not_found(node, expected, f"none; {name_hint(str(node.text), ids)}")
+        try:
+            queues = self._queues_for(entry).nearest(None, file)
+        except UsageError as error:
+            return _not_found(entry["environment"], expected, str(error))
+        return [(queue.resource, self._about_queue(entry, queue)) for queue in queues]
 
     def _about_queue(self, entry: Node, queue: QueueSettings) -> Trial:
         has_destination = not all(entry[key].absent for key in journeys.DESTINATIONS)

@@ -10,7 +10,7 @@ from trafficlint.kinds.handler import Figure, Handler
 from trafficlint.output.layout import Page, short_location
 from trafficlint.output.queues.rows import answer_rows
 from trafficlint.queues.request_fields import APP_ENGINE_PARTS
-from trafficlint.queues.target import Target, target_of
+from trafficlint.queues.target import QueueTarget, target_of
 from trafficlint.routing.describe import amount_text, aspects, route_text, target_text
 from trafficlint.secrecy import redacted
 from trafficlint.tree import Node, Unknown
@@ -49,7 +49,7 @@ def target_section(run: QueueRun, page: Page) -> Iterator[str]:
         yield from page.row("  ", remark, styles=("dim",))
 
 
-def _remark(target: Target, run: QueueRun) -> str:
+def _remark(target: QueueTarget, run: QueueRun) -> str:
     if target.only_fills_in:
         return "IF_NOT_EXISTS: a part of the URL is used only where the task's has none"
     if run.queue.resource.origin.is_update:
@@ -117,11 +117,10 @@ def _backends(backends: Sequence[WayBackend], page: Page) -> Iterator[str]:
 
 def _way(journey: Journey, way: Way, page: Page) -> Iterator[str]:
     if way.route:
-        _, *actions = aspects(way.effect, way.route.profile).items()
-        retries = [text for field, text in actions if field in ("rewrite", "retry", "abort")]
-        yield from _hop(
-            "route", "; ".join([route_text(way.route), *retries]), way.route.place, page
-        )
+        actions = aspects(way.effect, way.route.profile).items()
+        shown = [text for field, text in actions if field in ("rewrite", "retry", "abort")]
+        text = "; ".join([route_text(way.route), *shown])
+        yield from _hop("route", text, way.route.place, page)
         if isinstance(way.tries, int) and way.tries > 1 and not way.effect.retry:
             built_in = f"the load balancer tries a {journey.address.method} again on 502 to 504"
             yield from _hop("", built_in, None, page)
@@ -135,9 +134,8 @@ def _way(journey: Journey, way: Way, page: Page) -> Iterator[str]:
             text = f"{limit.title} depends on {limit.seconds}"
         else:
             text = f"{duration(limit.seconds)}, {limit.title}{limit.basis}"
-        yield from _hop(
-            "" if index else "limits", text, limit.node if limit.is_written else None, page
-        )
+        node = limit.node if limit.is_written else None
+        yield from _hop("" if index else "limits", text, node, page)
 
 
 def _ways(ways: Sequence[Way], page: Page) -> Iterator[str]:
@@ -170,9 +168,8 @@ def _verdict(run: QueueRun) -> str:
     limit = journey.first_limit
     clauses = [f"the way depends on {journey.depends_on}"] if journey.depends_on else []
     if limit:
-        clauses.append(
-            f"{limit.title} ends an attempt after {amount_text(limit.seconds, duration)}"
-        )
+        after = amount_text(limit.seconds, duration)
+        clauses.append(f"{limit.title} ends an attempt after {after}")
     elif not clauses:
         clauses.append("the first limit is not known")
     return "; ".join(filter(None, [*clauses, _hits(journey)]))
@@ -191,6 +188,5 @@ def journey_section(run: QueueRun, journey: Journey, page: Page) -> Iterator[str
     if journey.ways or journey.depends_on:
         yield from answer_rows(run, _verdict, page)
     else:
-        yield from page.row(
-            "=> ", "no URL map or handler in this project is known to serve the host"
-        )
+        text = "no URL map or handler in this project is known to serve the host"
+        yield from page.row("=> ", text)

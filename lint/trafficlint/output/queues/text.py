@@ -19,12 +19,12 @@ from trafficlint.output.queues.rows import (
 from trafficlint.queues.dispatch import Dispatch
 from trafficlint.queues.retry import Limit, Schedule, attempts_by_age
 from trafficlint.queues.settings import LIVE_QUEUE, UNLIMITED, Basis, Setting
-from trafficlint.sequences import grouped
 from trafficlint.tree import Unknown
 from trafficlint.wording import count, duration, printable, series
 
 _PULL = "a pull queue: workers lease its tasks, so it has no rate or retry schedule"
 _LIVE = "-"
+_TASK_CHOOSES, _AS_LIVE = "each task chooses", "as the live queue has it"
 _NAME_WIDTH = 24
 _SUMMARY_WIDTH = len("87,615 attempts over 10 years")
 
@@ -140,10 +140,8 @@ def render_queue(run: QueueRun, page: Page) -> Iterator[str]:
         text = f"{finding.message}; {finding.label}; {finding.help}"
         yield from page.row("  warning: ", text, finding.rule, styles=("yellow",))
     if queue.paused.value:
-        place = short_location(queue.paused.node.place)
-        yield from page.row(
-            "  ", "paused: it takes tasks and sends none", place, styles=("yellow",)
-        )
+        text, place = "paused: it takes tasks and sends none", queue.paused.node.place
+        yield from page.row("  ", text, short_location(place), styles=("yellow",))
     if queue.is_pull:
         yield from verdict_row(_PULL, page)
         return
@@ -215,29 +213,28 @@ def render_queue_table(runs: Sequence[QueueRun], page: Page) -> Iterator[str]:
         yield page.paint("? a placeholder, or a value that is refused; check says which", "dim")
     if any(_LIVE in row[1:4] for row in rows):
         yield page.paint(f"{_LIVE} an update leaves it as it is", "dim")
-    yield from _targets(runs, page)
+    if pushing := [run for run in runs if not run.queue.is_pull]:
+        yield from _targets(pushing, page)
 
 
 def _targets(runs: Sequence[QueueRun], page: Page) -> Iterator[str]:
-    pushing = [run for run in runs if not run.queue.is_pull]
-    summaries = [
-        (_with_environment(run.queue.name or run.queue.title, run), target_summary(run))
-        for run in pushing
-    ]
-    routed = [(name, text) for name, text in summaries if text]
+    routed: list[tuple[str, str]] = []
+    unrouted: dict[str, list[str]] = {_TASK_CHOOSES: [], _AS_LIVE: []}
+    for run in runs:
+        name = _with_environment(run.queue.name or run.queue.title, run)
+        if text := target_summary(run):
+            routed.append((name, text))
+        elif run.queue.resource.origin.is_update:
+            unrouted[_AS_LIVE].append(name)
+        else:
+            unrouted[_TASK_CHOOSES].append(name)
+    yield from ("", page.paint("Where tasks go", "bold"))
     width = min(max((len(name) for name, _ in routed), default=0), _NAME_WIDTH)
-    if pushing:
-        yield from ("", page.paint("Where tasks go", "bold"))
     for name, text in routed:
         if len(name) > width:
             yield page.paint(f"  {name}")
         label = f"  {name if len(name) <= width else '':{width}}  "
         yield from page.row(label, text, label_style=None)
-    unrouted = grouped(
-        (run.queue.resource.origin.is_update, _with_environment(run.queue.name or "the queue", run))
-        for run, (_, text) in zip(pushing, summaries, strict=True)
-        if not text
-    )
-    for is_update, names in sorted(unrouted.items()):
-        text = "as the live queue has it" if is_update else "each task chooses"
-        yield from page.row("  ", f"{series([*dict.fromkeys(names)], most=4)}: {text}")
+    for text, names in unrouted.items():
+        if names:
+            yield from page.row("  ", f"{series([*dict.fromkeys(names)], most=4)}: {text}")

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from trafficlint.checks.queues.each_queue import SERVICE_REFUSES, queues_in
+from trafficlint.checks.queues.each_queue import queues_in, refused
 from trafficlint.checks.queues.settings import oversized_headers
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
@@ -19,7 +19,7 @@ from trafficlint.queues.request_fields import (
     token_in,
 )
 from trafficlint.queues.settings import DAY, duration_in
-from trafficlint.tree import Node, Text
+from trafficlint.tree import Text
 from trafficlint.wording import count, duration, series
 
 _LONGEST_URL = 2083
@@ -28,11 +28,8 @@ _FURTHEST_SCHEDULE = 30 * DAY
 _TARGETS = ("httpRequest", "appEngineHttpRequest", "pullMessage")
 
 
-def _refused(at: Node, message: str, help: str) -> Finding:
-    return found(at, message, label=SERVICE_REFUSES, help=help)
-
-
 def _can_start(text: Text, *prefixes: str) -> bool:
+    """Whether some filling of its holes starts with one of the prefixes."""
     if isinstance(text, str):
         return text.startswith(prefixes)
     known = text.parts[0]
@@ -44,19 +41,19 @@ def _address_faults(task: Task) -> Iterator[Finding]:
     node = task.request[field]
     text = node.partial_text
     if not task.is_for_app_engine and (node.absent or text == ""):
-        yield _refused(node or task.request, "`httpRequest` has no `url`", "add the full URL")
+        yield refused(node or task.request, "`httpRequest` has no `url`", "add the full URL")
     elif not node or not text:
         return
     elif not task.is_for_app_engine and not _can_start(text, "http://", "https://"):
-        yield _refused(node, "`url` must start with http:// or https://", "write the full URL")
+        yield refused(node, "`url` must start with http:// or https://", "write the full URL")
     elif task.is_for_app_engine and not _can_start(text, "/"):
         help = "write only the path and query; `appEngineRouting` picks the host"
-        yield _refused(node, "`relativeUri` must start with /", help)
+        yield refused(node, "`relativeUri` must start with /", help)
     elif task.is_for_app_engine and " " in (node.text or ""):
-        yield _refused(node, "`relativeUri` cannot hold a space", "write it as %20")
+        yield refused(node, "`relativeUri` cannot hold a space", "write it as %20")
     elif (length := _encoded_length(node.text or "")) > _LONGEST_URL:
         message = f"`{field}` has {length:,} characters once encoded, above {_LONGEST_URL:,}"
-        yield _refused(node, message, "move the data into the body")
+        yield refused(node, message, "move the data into the body")
 
 
 def _encoded_length(url: str) -> int:
@@ -70,13 +67,13 @@ def invalid_task_request(task: Task, project: Project) -> Iterator[Finding]:
     targets = [node[field] for field in _TARGETS if node[field]]
     if len(targets) > 1:
         names = series([f"`{target.key}`" for target in targets])
-        yield _refused(targets[1], f"a task cannot have both {names}", "keep one")
+        yield refused(targets[1], f"a task cannot have both {names}", "keep one")
         return
     if task.is_snapshot:
         return
     if all(node[field].absent for field in _TARGETS):
         help = "add `httpRequest` or `appEngineHttpRequest`"
-        yield _refused(node, f"{task.title} has no request", help)
+        yield refused(node, f"{task.title} has no request", help)
     if not request.is_mapping:
         return
     yield from _address_faults(task)
@@ -84,7 +81,7 @@ def invalid_task_request(task: Task, project: Project) -> Iterator[Finding]:
     method, body = method_in(request).text or "POST", request["body"]
     if body and body.text != "" and method not in methods:
         help = f"use {series(methods, 'or')}, or delete the body"
-        yield _refused(body, f"a task with the method {method} cannot have a `body`", help)
+        yield refused(body, f"a task with the method {method} cannot have a `body`", help)
 
 
 def _seconds_ahead(timestamp: str) -> float:
@@ -107,15 +104,15 @@ def invalid_task_limit(task: Task, project: Project) -> Iterator[Finding]:
     if seconds and not _SHORTEST_DEADLINE <= seconds <= longest:
         allowed = f"{duration(_SHORTEST_DEADLINE)} to {duration(longest)}"
         help = f'use "{_SHORTEST_DEADLINE}s" to "{longest}s"'
-        yield _refused(deadline, f"`dispatchDeadline` must be from {allowed}", help)
+        yield refused(deadline, f"`dispatchDeadline` must be from {allowed}", help)
     if not task.is_for_app_engine:
         yield from oversized_headers(task)
     if when.text and _seconds_ahead(when.text) > _FURTHEST_SCHEDULE:
         help = "schedule a nearer task that creates the later one"
-        yield _refused(when, "`scheduleTime` is more than 30 days from now", help)
+        yield refused(when, "`scheduleTime` is more than 30 days from now", help)
     if (size := decoded_size(body.text or "")) > MIB:
         message = f"`body` holds {count(size, 'byte')}, and a whole task may hold 1 MiB"
-        yield _refused(body, message, "store the data elsewhere and send its address")
+        yield refused(body, message, "store the data elsewhere and send its address")
 
 
 @rule(Task)
@@ -126,11 +123,7 @@ def task_overridden_by_queue(task: Task, project: Project) -> Iterator[Finding]:
     from trafficlint.queues.dispatch import dispatch
 
     (queue,), request = queues_in(resource, project), task.request
-    written = {
-        "body": request["body"],
-        "token": token_in(request),
-        "method": method_in(request),
-    }
+    written = {"body": request["body"], "token": token_in(request), "method": method_in(request)}
     if task.is_for_app_engine:
         written = {"host": request["appEngineRouting"]}
     for part, before, after, node in dispatch(queue, task).replaced:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from trafficlint.checks.fields import is_unset
-from trafficlint.checks.queues.each_queue import SERVICE_REFUSES
+from trafficlint.checks.queues.each_queue import SERVICE_REFUSES, refused
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
@@ -15,6 +15,7 @@ from trafficlint.kinds.task import Task
 from trafficlint.model.handler_url import is_printed_url
 from trafficlint.model.project import Project
 from trafficlint.model.resource import Traits
+from trafficlint.model.url import parse_url
 from trafficlint.queues.request_fields import headers_of, is_reserved_header, token_in
 from trafficlint.tree import Node, filled
 from trafficlint.wording import quote
@@ -52,7 +53,7 @@ def invalid_task_token(resource: Queue | Task, project: Project) -> Iterator[Fin
         )
     elif token and known_text(url).startswith("http://"):
         message = "a task with a token needs an https:// URL"
-        yield found(url, message, label=SERVICE_REFUSES, help="use https://, or drop the token")
+        yield refused(url, message, "use https://, or drop the token")
     elif token and is_unset(account):
         yield found(
             token.key_span,
@@ -73,8 +74,8 @@ def invalid_task_token(resource: Queue | Task, project: Project) -> Iterator[Fin
 
 def _target_host(settings: Node) -> str:
     """Empty unless the whole host is known."""
-    url = re.match(r"https?://(?:[^/?#]*@)?([^/?#:]+)", settings["url"].text or "")
-    host = url[1] if url else settings["uriOverride"]["host"].text or ""
+    url = parse_url(settings["url"].text or "")
+    host = str(url.host) if url else settings["uriOverride"]["host"].text or ""
     return host.lower() if re.fullmatch(r"[\w.-]+", host) else ""
 
 

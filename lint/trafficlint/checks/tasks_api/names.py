@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from trafficlint.checks.queues.each_queue import SERVICE_REFUSES
+from trafficlint.checks.queues.each_queue import SERVICE_REFUSES, refused
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, found
@@ -51,7 +51,7 @@ def _bad_full_name(node: Node, form: str) -> Iterator[Finding]:
     segments, wanted = split(node.partial_text, "/"), form.split("/")
     if node.text and (segments[::2] != wanted[::2] or len(segments) % 2 or "" in segments[1:-1]):
         message = f"{quote(node.text)} is not a full {wanted[-1].lower()} name"
-        yield found(node, message, label=SERVICE_REFUSES, help=f"write it as {form}")
+        yield refused(node, message, f"write it as {form}")
         return
     # A placeholder may stand for several segments, so each id is found by the word before it.
     for collection in _IDS:
@@ -69,7 +69,7 @@ def invalid_queue_name(queue: Queue, project: Project) -> Iterator[Finding]:
         yield from _bad_id(name, "queues", queue.identity.name)
     if name and (location := queue.identity.location) in _APP_ENGINE_REGIONS:
         message = f"{quote(location)} is App Engine's name for the region of {queue.title}"
-        yield found(name, message, label=SERVICE_REFUSES, help=f"write {location}1")
+        yield refused(name, message, f"write {location}1")
 
 
 @rule(Task)

@@ -5,13 +5,14 @@ from binascii import a2b_base64
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint.checks.queues.http_target import SERVERLESS_HOSTS, http_settings, known_text
 from trafficlint.checks.rule import rule
+from trafficlint.checks.tasks_api.http_target import SERVERLESS_HOSTS, http_settings, known_text
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.task import Task
 from trafficlint.model.project import Project
+from trafficlint.model.url import parse_url
 from trafficlint.queues.request_fields import APP_ENGINE_CONTENT_TYPE, headers_of, token_in
 from trafficlint.tree import ABSENT, REST, Node
 from trafficlint.wording import quote
@@ -20,16 +21,19 @@ _REJECTED = "the handler answers 401 to every attempt"
 _UNLESS_CUSTOM = "unless it is one of the service's custom audiences, every attempt gets a 401"
 
 
-class Url(NamedTuple):
+class _HandlerUrl(NamedTuple):
+    """The parts that Cloud Run and functions go by."""
+
     scheme: str = ""
     host: str = ""
     path: str = ""
     query: str = ""
 
     @staticmethod
-    def parse(text: str) -> "Url":
-        parts = re.match(r"(https?)://(?:[^/?#]*@)?([^/?#:]+)[^/?#]*([^?#]*)\??([^#]*)", text)
-        return Url(parts[1], parts[2].lower(), parts[3], parts[4]) if parts else Url()
+    def parse(text: str) -> "_HandlerUrl":
+        if not (url := parse_url(text)):
+            return _HandlerUrl()
+        return _HandlerUrl(str(url.scheme), str(url.host).lower(), str(url.path), str(url.query))
 
     @property
     def is_function(self) -> bool:
@@ -51,14 +55,14 @@ def _queue_target(resource: Queue | Task, project: Project) -> Node:
     return queue.node["httpTarget"] if queue else ABSENT
 
 
-def _serverless_url(resource: Queue | Task, project: Project) -> tuple[Url, Node] | None:
+def _serverless_url(resource: Queue | Task, project: Project) -> tuple[_HandlerUrl, Node] | None:
     """Where it sends, with the field that says so, if that is Cloud Run or a function."""
     settings = http_settings(resource)
-    url, node = Url.parse(known_text(settings["url"])), settings["url"]
+    url, node = _HandlerUrl.parse(known_text(settings["url"])), settings["url"]
     override = settings["uriOverride"]
     if override["host"] and override["uriOverrideEnforceMode"].text != "IF_NOT_EXISTS":
         node = override["host"]
-        url = Url(
+        url = _HandlerUrl(
             (override["scheme"].text or "").lower(),
             known_text(node).lower(),
             known_text(override["pathOverride"]["path"]),
@@ -90,7 +94,7 @@ def plain_http_target(resource: Queue | Task, project: Project) -> Iterator[Find
         )
 
 
-def _audience_fault(audience: Url, target: Url) -> tuple[str, Severity] | None:
+def _audience_fault(audience: _HandlerUrl, target: _HandlerUrl) -> tuple[str, Severity] | None:
     """What is wrong with the audience, as the end of a sentence."""
     if audience.query:
         return "has a query", Severity.WARNING
@@ -123,7 +127,7 @@ def token_audience(resource: Queue | Task, project: Project) -> Iterator[Finding
     url = url._replace(scheme="https")
     is_whole = url_node.text is not None
     # With a hole in the URL, only what is wrong with the audience alone is certain.
-    audience = Url.parse(node.text) if node.text else url
+    audience = _HandlerUrl.parse(node.text) if node.text else url
     fault = _audience_fault(audience, url if is_whole else audience)
     if fault is None:
         return
