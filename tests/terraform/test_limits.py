@@ -129,7 +129,7 @@ def assert_loads(texts):
 ATOMS = """0 1 -1 2.5 1e999 0x1F true null "" "a" "/é" "5s" "%d" [] {} var.open var.list var.nope
 local.self each.key count.index x google_cloud_tasks_queue.mail google_compute_url_map.m.id module.m
 data.a path.module var "${var.open}-a" "%{if_x}a%{endif}" """.split()
-FUNCTIONS = [*functions.NAMES, "try", "can", "sensitive", "other"]
+FUNCTIONS = [*functions._PURE, *functions._WITH_EVALUATOR, "try", "can", "sensitive", "other"]
 FORMS = """[A,B] {a=A,(B)=C} (A)?B:C (A)+B (A)/B (A)%B (A)==B (A)<B (A)&&B !A -A (A)[B] (A).a (A).0
 (A)[*] (A)[*].a (A).*.id "a${A}b${B}" F() F(A) F(A,B) F(A,B,C) F(A...) F([A,B]) F([A],B) F({a=A},B)
 [for_x_in_(A):B] [for_k,x_in_(A):(B)_if_C] {for_x_in_(A):B=>C} {for_x_in_(A):B=>(C)...}""".split()

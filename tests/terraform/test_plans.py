@@ -260,3 +260,17 @@ def test_a_reference_to_a_block_means_its_only_instance(repo, keys, backend):
     link = {"default_service": references(f"{SERVICE}.s", "var.chosen")}
     configured = [{"address": f"{MAP}.site", "expressions": link}]
     assert default_backend(write_plan(repo, *services, new_map(), resources=configured)) == backend
+
+
+def test_a_module_may_be_called_data(repo):
+    fast = MAIL | {"rate_limits": [{"max_dispatches_per_second": 900}]}
+    read = change(f"data.{QUEUE}.theirs", fast) | {"mode": "data"}
+    (finding,) = write_plan(repo, read, change(f"module.data.{QUEUE}.mail", fast)).findings()
+    assert finding["message"].startswith(f"module.data.{QUEUE}.mail: ")
+
+
+def test_a_sensitive_zero_is_not_given_away_as_unset(repo):
+    after = MAIL | {"retry_config": [{"max_doublings": 0}]}
+    marks = {"after_sensitive": {"retry_config": [{"max_doublings": True}]}}
+    write_plan(repo, change(f"{QUEUE}.mail", after, **marks))
+    assert "the sensitive" in repo.run("dry-run", "--queue", "mail").out

@@ -4,7 +4,7 @@ import pytest
 
 from tests.terraform.support import modules_of, queue
 from trafficlint.dialects.terraform import provider
-from trafficlint.dialects.terraform.provider_schema import attributes_of
+from trafficlint.dialects.terraform.provider_schema import attributes_in, block_of
 from trafficlint.tree import Unknown
 
 ZONAL_GROUP = '"projects/p/zones/us-central1-a/networkEndpointGroups/web"'
@@ -245,4 +245,4 @@ def test_the_table_has_every_type_that_is_translated():
         for name in provider.CHECKED
         if not name.startswith(("google_cloud_run", "google_cloudf"))
     }
-    assert all("name" in attributes_of(name) for name in types)
+    assert all("name" in attributes_in(block_of(name)) for name in types)

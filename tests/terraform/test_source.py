@@ -387,3 +387,37 @@ def test_a_backend_takes_a_managers_group_and_not_the_manager(repo, attribute, e
         }}
     """
     assert repo.write({"main.tf": text}).failures() == expected
+
+
+def _beside_a_module(repo, monkeypatch, repository, source="../modules/queue"):
+    repo.write(
+        {
+            "modules/queue/main.tf": queue(rate("900 # hunter2")),
+            "app/trafficlint.toml": "",
+            "app/main.tf": f'module "q" {{ source = "{source}" }}',
+        }
+    )
+    (repo.path / "app/linked").symlink_to("../modules")
+    if repository:
+        (repo.path / repository / ".git").mkdir()
+    monkeypatch.chdir("app")
+    return repo.run("check", ".")
+
+
+def test_a_monorepos_module_is_read_from_outside_the_project(repo, monkeypatch):
+    assert "= 900 # hunter2" in _beside_a_module(repo, monkeypatch, repository=".").out
+
+
+@pytest.mark.parametrize("source", ["../modules/queue", "./linked/queue"])
+def test_a_module_outside_the_repository_is_named_and_not_read(repo, monkeypatch, source):
+    out = _beside_a_module(repo, monkeypatch, "app", source).out
+    assert "module.q lies outside the repository, so it is not read" in out
+    assert "move it in; or check a plan" in out
+    assert "900" not in out + repo.run("dry-run").out
+
+
+@pytest.mark.parametrize("source", ["../modules/queue", "./linked/queue"])
+def test_without_a_repository_an_outside_module_is_never_quoted(repo, monkeypatch, source):
+    code, out, _ = _beside_a_module(repo, monkeypatch, None, source)
+    assert code == 1
+    assert "hunter2" not in out

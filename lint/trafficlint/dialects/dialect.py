@@ -37,6 +37,7 @@ class Context:
         all_files: Callable[[], list[str]],
         head: Callable[[str], bytes],
         ignores: Callable[[str], bool],
+        is_comparison: bool = True,
     ) -> None:
         self.root = root
         # Those of the project that have one of the dialect's names, less the excluded ones.
@@ -52,6 +53,8 @@ class Context:
         self.head = head
         # Whether .gitignore leaves a file out.
         self.ignores = ignores
+        # Whether another version of the project is read too, so that unknowns must be comparable.
+        self.is_comparison = is_comparison
         self.caches: dict[object, Any] = {}
 
     def keep(self, make: Callable[["Context"], C]) -> C:

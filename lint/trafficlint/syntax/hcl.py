@@ -1,7 +1,7 @@
 """HCL to blocks and attributes. A body is converted only when someone reads it."""
 
 import re
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -15,6 +15,7 @@ from trafficlint.syntax.hcl_nodes import Expression, children, span_of
 from trafficlint.syntax.parsed import ParseError, too_deep
 from trafficlint.syntax.size import check_size
 
+_LANGUAGE = tree_sitter.Language(tree_sitter_hcl.language())
 _DELIMITER = "END_OF_THE_WHOLE_TEMPLATE"
 
 
@@ -86,13 +87,8 @@ def _block(node: tree_sitter.Node, source: Source) -> Block:
     return Block(words[0].text, labels, head, span_of(node, source), Body(body, source))
 
 
-@cache
-def _language() -> tree_sitter.Language:
-    return tree_sitter.Language(tree_sitter_hcl.language())
-
-
 def _parse(text: str) -> tree_sitter.Tree:
-    return tree_sitter.Parser(_language()).parse(text.encode())
+    return tree_sitter.Parser(_LANGUAGE).parse(text.encode())
 
 
 def _without_comments(text: str, root: tree_sitter.Node) -> str:

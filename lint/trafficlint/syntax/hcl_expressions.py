@@ -19,17 +19,17 @@ _STEPS = ("get_attr", "new_index", "legacy_index", "[*]", ".*")
 def read_expression(node: Node, source: Source, depth: int = 0) -> Expression:
     if depth > limits.NESTING_DEPTH:
         raise too_deep()
-    reader = _Reader(node, source, depth + 1)
+    reader = _ExpressionReader(node, source, depth + 1)
     return reader.conditional() if reader.tokens[1:] else reader.term(reader.tokens[0])
 
 
 def read_heredoc_as(node: Node, span: Span) -> Expression:
     """The template in `span`, which was parsed inside a heredoc that the source does not have."""
-    reader = _Reader(node, span.source, 0)
+    reader = _ExpressionReader(node, span.source, 0)
     return read_template(children(reader.tokens[0])[0], span, reader.inner, is_whole=True)
 
 
-class _Reader:
+class _ExpressionReader:
     """The grammar groups `a ? b : c ? d : e` from the left, so its tokens are grouped afresh."""
 
     def __init__(self, node: Node, source: Source, depth: int) -> None:
@@ -135,7 +135,8 @@ class _Reader:
         named = {child.type: child for child in node.children}
         intro = named["for_intro"]
         names = [span_of(c, self.source).text for c in intro.children if c.type == "identifier"]
-        key, value = [None, *self.inner(node)][-2:]
+        *keys, value = self.inner(node)
+        key = keys[0] if keys else None
         condition = self.inner(named["for_cond"])[0] if "for_cond" in named else None
         parts = (names, self.inner(intro)[0], key, value, condition, "ellipsis" in named)
         return Expression("loop", span, parts)

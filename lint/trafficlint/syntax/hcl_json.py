@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from trafficlint import limits
 from trafficlint.source import Source, Span
@@ -29,16 +29,13 @@ class Layout(Protocol):
         """An attribute's value, by `literal`, `template` or `code`."""
 
 
-class _File(NamedTuple):
-    # For a key that is repeated in an object, the one before it. Block types may repeat.
-    earlier: Mapping[Node, Node]
-
-    def members(self, node: Node) -> Iterator[Node]:
-        for last in node.fields.values():
-            repeats = [last]
-            while repeats[-1] in self.earlier:
-                repeats.append(self.earlier[repeats[-1]])
-            yield from reversed(repeats)
+def _members(node: Node, earlier: Mapping[Node, Node]) -> Iterator[Node]:
+    """Block types may repeat in an object. `earlier` gives the member before each repeat."""
+    for last in node.fields.values():
+        repeats = [last]
+        while repeats[-1] in earlier:
+            repeats.append(earlier[repeats[-1]])
+        yield from reversed(repeats)
 
 
 class _JsonAttribute(Attribute):
@@ -53,10 +50,10 @@ class _JsonAttribute(Attribute):
 
 
 class _JsonBody(Body):
-    def __init__(self, node: Node, layout: Layout, file: _File) -> None:
+    def __init__(self, node: Node, layout: Layout, earlier: Mapping[Node, Node]) -> None:
         self._layout = layout
-        self._file = file
-        self._keys = [each for each in file.members(node) if each.key != _COMMENT]
+        self._earlier = earlier
+        self._keys = [each for each in _members(node, earlier) if each.key != _COMMENT]
 
     def _labels_of(self, node: Node) -> int | None:
         is_objects = node.is_mapping or (node.is_list and all(i.is_mapping for i in node.items))
@@ -79,12 +76,12 @@ class _JsonBody(Body):
         """Each label is one level of objects, and any level may be a list of them."""
         for node in at.items if at.is_list else [at]:
             if len(labels) < count:
-                for member in self._file.members(node):
+                for member in _members(node, self._earlier):
                     yield from self._blocks(type, (*labels, member.key), count, member)
             elif node.is_mapping:
                 is_item = node is not at
                 head = Span(node.source, node.start, node.start + 1) if is_item else node.key_span
-                body = _JsonBody(node, self._layout.inside(type, labels), self._file)
+                body = _JsonBody(node, self._layout.inside(type, labels), self._earlier)
                 yield Block(type, labels, head, Span(node.source, head.start, node.end), body)
 
 
@@ -94,7 +91,7 @@ def parse_hcl_json(source: Source, layout: Layout) -> Body:
     (document,) = parsed.documents
     if not document.is_mapping:
         raise ParseError("Terraform expects an object", document.start)
-    return _JsonBody(document, layout, _File(dict(parsed.duplicates)))
+    return _JsonBody(document, layout, dict(parsed.duplicates))
 
 
 def literal(node: Node) -> Expression:
@@ -149,9 +146,8 @@ def _parsed(span: Span) -> Expression:
         return parse_template(span)
     except ParseError:
         # Terraform reports it. No such function exists, so the value is unknown.
-        return Expression(
-            "call", span, ("malformed", [Expression("literal", span, (span.text,))], False)
-        )
+        text = Expression("literal", span, (span.text,))
+        return Expression("call", span, ("malformed", [text], False))
 
 
 def _unquoted(span: Span) -> Span:

@@ -21,6 +21,7 @@ _FILES = {
     **dict.fromkeys((".tf.json", ".tofu.json", ".tfvars.json"), _HCL_JSON),
 }
 _DATA_SUFFIXES = (".yaml", ".yml", ".json", ".csv", ".txt", ".tpl", ".tmpl", ".tftpl")
+UNIT = "terragrunt.hcl"
 # How a registry or git module's address starts. A provider's has only one slash.
 REMOTE_SOURCE = r'[^."/][^"/:\n]*(?::|/[^"/\n]*/)'
 # Terraform writes the version first; a tool that sorts keys puts one of the others there.
@@ -57,19 +58,25 @@ def _modules(context: Context) -> "Modules":
     return Modules(context)
 
 
-class _Presence:
-    """Spares a project without Terraform the import of what reads it."""
+def reads_files(source: Source) -> bool:
+    """Whether its text suggests so."""
+    return "file(" in source.text or "fileset(" in source.text
+
+
+class _FileReaders:
+    """Spares a project whose Terraform reads no files the import of what evaluates it."""
 
     def __init__(self, context: Context) -> None:
-        self.has_terraform = bool(context.files())
+        sources = filter(None, map(context.source, context.files()))
+        self.may_exist = any(reads_files(each) or each.path.endswith(UNIT) for each in sources)
 
     def forget(self, path: str) -> None:
-        self.has_terraform = True
+        self.may_exist = True
 
 
 def _load_readers(path: str, context: Context) -> Document:
     is_data = not _is_terraform(path) and any(word in path[-16:].lower() for word in _DATA_SUFFIXES)
-    if not (is_data and context.keep(_Presence).has_terraform):
+    if not (is_data and context.keep(_FileReaders).may_exist):
         return NOT_OURS
     return context.keep(_modules).readers_of(path)
 

@@ -25,10 +25,9 @@ _WITHOUT_EFFECT = frozenset({"depends_on", "lifecycle", "timeouts"})
 def output(call: "Instance", name: str, span: Span) -> Value:
     module, address = call.called, f"{call.address}.{name}"
     block = module.configuration.blocks.get(("output", name)) if module else None
-    written = block.body.attributes.get("value") if block else None
-    if not (module and block and written):
+    value = module.evaluator.attribute(block.body, "value", {}) if module and block else None
+    if not (module and block and value):
         return unknown(address, span, origin="" if module else call.origin)
-    value = module.evaluator.value(written.value, {})
     return module.concealed(value, address, span) if block.body.literal("sensitive") else value
 
 
@@ -84,7 +83,9 @@ def origin_of(instance: "Instance") -> object:
     """All that an instance's attributes or outputs may come from."""
     block, evaluator = instance.block, instance.module.evaluator
     if block.type == "module" and instance.called:
-        outputs = sorted(each.labels[0] for each in instance.called.configuration.named("output"))
+        if evaluator.identity:
+            return evaluator.identity
+        outputs = sorted(each.labels[0] for each in instance.called.configuration.of_type("output"))
         return [(name, instance.member(name, block.head).fingerprint) for name in outputs]
     parts: list[object] = [origins.of_body(block.body, instance.names, evaluator, _WITHOUT_EFFECT)]
     if block.type == "module" or block.labels[0].startswith("google_"):

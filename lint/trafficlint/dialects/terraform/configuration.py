@@ -9,7 +9,8 @@ from trafficlint.dialects.terraform.installed import is_local
 from trafficlint.syntax.hcl import Attribute, Block, Body
 from trafficlint.tree import digest
 
-_LABELS = {"resource": 2, "data": 2, "module": 1, "output": 1, "variable": 1}
+# How many labels each type of block has, if it has a name.
+LABELS = {"resource": 2, "data": 2, "module": 1, "output": 1, "variable": 1, "provider": 1}
 
 
 class Configuration:
@@ -17,40 +18,34 @@ class Configuration:
 
     def __init__(self, folder: str, files: Iterable[tuple[str, Body]]) -> None:
         self.folder = folder
-        self.blocks: dict[tuple[str, ...], Block] = {}
-        self._unnamed: list[Block] = []
+        self.blocks: dict[tuple[object, ...], Block] = {}
         for path, body in sorted(files, key=lambda file: _is_override(file[0])):
-            for block in body.blocks:
-                key = (block.type, *block.labels)
-                if _LABELS.get(block.type) != len(block.labels):
-                    self._unnamed.append(block)
-                elif key not in self.blocks:
-                    self.blocks[key] = block
-                elif _is_override(path):
-                    first = self.blocks[key]
+            for block in filter(_is_well_labelled, body.blocks):
+                key = _key(block)
+                first = self.blocks.setdefault(key, block)
+                if first is not block and _is_override(path):
                     self.blocks[key] = first._replace(body=_Overridden(first.body, block.body))
 
     def of_type(self, name: str) -> list[Block]:
-        return [block for block in (*self.blocks.values(), *self._unnamed) if block.type == name]
+        return [block for block in self.blocks.values() if block.type == name]
 
     @cached_property
     def locals(self) -> dict[str, Attribute]:
-        bodies = (block.body for block in self.of_type("locals"))
-        return {name: attribute for body in bodies for name, attribute in body.attributes.items()}
+        return attributes_of(self.of_type("locals"))
 
     @cached_property
     def calls(self) -> dict[str, str]:
         """The folder of each local module that this one calls, by the name of the call."""
         return {
             block.labels[0]: os.path.normpath(os.path.join(self.folder, source))
-            for block in self.named("module")
+            for block in self.of_type("module")
             if is_local(source := source_of(block))
         }
 
     @cached_property
     def origin(self) -> str:
         """A digest of all its text, for a value whose sources cannot be told."""
-        return digest([block.span.text for block in (*self.blocks.values(), *self._unnamed)])
+        return digest([block.span.text for block in self.blocks.values()])
 
     @cached_property
     def moves(self) -> list[tuple[str, str]]:
@@ -62,25 +57,36 @@ class Configuration:
             if "from" in ends and "to" in ends
         ]
 
-    def named(self, name: str) -> list[Block]:
-        return [block for block in self.blocks.values() if block.type == name]
-
-    @cached_property
-    def providers(self) -> dict[tuple[str, object], Body]:
-        """By name and alias."""
-        blocks = (block for block in self.of_type("provider") if block.labels)
-        return {(block.labels[0], block.body.literal("alias")): block.body for block in blocks}
-
     @cached_property
     def requirements(self) -> dict[str, Attribute]:
         """The entries of `required_providers`."""
         settings = (block.body for block in self.of_type("terraform"))
-        lists = (block.body for body in settings for block in body.of_type("required_providers"))
-        return {name: attribute for body in lists for name, attribute in body.attributes.items()}
+        return attributes_of(
+            each for body in settings for each in body.of_type("required_providers")
+        )
+
+
+def _is_well_labelled(block: Block) -> bool:
+    return len(block.labels) == LABELS.get(block.type, 0)
+
+
+def _key(block: Block) -> tuple[object, ...]:
+    """A provider's ends in its alias, and a block with no name is apart from all others."""
+    if block.type == "provider":
+        return block.type, *block.labels, block.body.literal("alias")
+    return (block.type, *block.labels) if block.labels else (block.head,)
+
+
+def attributes_of(blocks: Iterable[Block]) -> dict[str, Attribute]:
+    return {name: each for block in blocks for name, each in block.body.attributes.items()}
 
 
 def source_of(call: Block) -> str:
     return str(call.body.literal("source") or "")
+
+
+def version_of(block: Block) -> str:
+    return str(block.body.literal("version") or "")
 
 
 def _is_override(path: str) -> bool:

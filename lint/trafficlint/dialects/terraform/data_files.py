@@ -52,7 +52,7 @@ class DataFiles:
         if len(self.paths) > limits.TERRAFORM_DATA_FILES:
             most = limits.TERRAFORM_DATA_FILES
             raise limits.LimitError(f"it reads more than the limit of {most:,} files")
-        return self._files.data(path) if self._files.is_inside(path, self._root) else None
+        return self._files.source(path) if self._files.is_inside(path, self._root) else None
 
     def read(self, written: Text) -> Source | None:
         source = self._source(self._resolved(written))
@@ -131,7 +131,7 @@ class DataFiles:
             paths = [self._resolved(folder + slash + name) for name in names]
         except UndecidedError:
             return ""
-        sources = map(self._files.data, paths[: limits.TERRAFORM_DATA_FILES])
+        sources = map(self._files.source, paths[: limits.TERRAFORM_DATA_FILES])
         return digest(names, [*map(_text_digest, sources)])
 
 

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from trafficlint import limits
+from trafficlint.dialects.terraform import UNIT
 from trafficlint.dialects.terraform.file_names import (
-    UNIT,
     folders_upwards,
     is_source,
     is_var_file,
@@ -18,6 +18,7 @@ from trafficlint.dialects.terraform.file_names import (
 )
 from trafficlint.dialects.terraform.files import Files
 from trafficlint.model.resource import Environment
+from trafficlint.sequences import grouped
 from trafficlint.source import display_path
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Deployment(NamedTuple):
 
 
 class Environments:
-    """It holds for one state of the project's files."""
+    """Which variable files and units go with which module, while no file changes."""
 
     def __init__(self, files: Files) -> None:
         self._files = files
@@ -54,36 +55,38 @@ class Environments:
         self._declared: dict[str, set[str]] = {}
         self._units_over: dict[str, list[Unit]] = {}
 
-    def deployments(self, root: str, has_var_files: bool) -> list[Deployment]:
-        """`has_var_files` if the user has named them. Raises LimitError."""
+    def deployments(self, root: str) -> list[Deployment]:
+        """Raises LimitError."""
         if units := self.units_over(root):
             names = _unit_names([os.path.dirname(unit.path) for unit in units])
-            ways = [(unit.path, Deployment(None, unit.var_files, unit)) for unit in units]
+            by_path = {unit.path: Deployment(None, unit.var_files, unit) for unit in units}
         else:
-            paths = [] if has_var_files else [*self._var_files_of(root)]
+            paths = [] if self._files.facts_of(root).var_files else [*self._var_files_of(root)]
             shared = [path for path in paths if re.fullmatch(_SHARED, stem_of(path))]
             own = sorted({*paths} - {*shared}) or paths
             names = _file_names(own, root)
-            ways = [(path, Deployment(None, (*_above(path, shared), path))) for path in own]
+            by_path = {path: Deployment(None, (*_above(path, shared), path)) for path in own}
             if own and self._runs_without(paths, root):
                 names.insert(0, "no variable file" if "default" in names else "default")
-                ways.insert(0, ("", Deployment()))
-        if len(ways) > (most := limits.TERRAFORM_ENVIRONMENTS):
+                by_path = {"": Deployment(), **by_path}
+        if len(names) > (most := limits.TERRAFORM_ENVIRONMENTS):
             raise limits.LimitError(f"its module has more than the limit of {most} environments")
         sources = tuple(self._files.sources_in(root))
         return [
-            way._replace(environment=Environment(name, path, root, len(ways), sources, way.inputs))
-            for name, (path, way) in zip(names, ways, strict=True)
+            one._replace(environment=Environment(name, path, root, len(names), sources, one.inputs))
+            for name, (path, one) in zip(names, by_path.items(), strict=True)
         ] or [Deployment()]
 
     @cached_property
     def _modules_under(self) -> dict[str, list[str]]:
-        modules = defaultdict(list)
-        for folder, names in self._files.listed.items():
-            if any(map(is_source, names)):
-                for above in folders_upwards(folder):
-                    modules[above].append(folder)
-        return modules
+        listed = self._files.listed
+        modules = (folder for folder, names in listed.items() if any(map(is_source, names)))
+        return grouped((above, module) for module in modules for above in folders_upwards(module))
+
+    @cached_property
+    def _modules_by_named_file(self) -> dict[str, list[str]]:
+        files = self._files
+        return grouped((path, m) for m in files.listed for path in files.facts_of(m).var_files)
 
     def _home_of(self, var_file: str) -> str:
         """The nearest folder above that has a module in it or under it."""
@@ -95,7 +98,7 @@ class Environments:
     @cached_property
     def _by_home(self) -> dict[str, list[str]]:
         """The variable files that nothing loads by itself."""
-        homes = defaultdict(list)
+        pairs = []
         for folder, names in sorted(self._files.listed.items()):
             var_files = sorted(filter(is_var_file, names))
             if UNIT in names or not var_files:
@@ -104,10 +107,14 @@ class Environments:
             for path in (os.path.join(folder, name) for name in var_files if name not in loaded):
                 home = self._home_of(path)
                 if not re.search(_NOT_DEPLOYED, path[len(home) :]):
-                    homes[home].append(path)
-        return homes
+                    pairs.append((home, path))
+        return grouped(pairs)
 
-    def modules_near(self, var_file: str) -> list[str]:
+    def modules_for(self, var_file: str) -> list[str]:
+        """Those near it, and those that it is named for: --var-file may name one anywhere."""
+        return [*self._modules_near(var_file), *self._modules_by_named_file.get(var_file, ())]
+
+    def _modules_near(self, var_file: str) -> list[str]:
         """Those that a variable file may be for: the one that it is in, else those beside it."""
         home = self._home_of(var_file)
         modules = self._modules_under.get(home, [])
@@ -121,7 +128,7 @@ class Environments:
             if home != root and self._by_home.get(home) and self._files.sources_in(home):
                 continue
             for path in self._by_home.get(home, ()):
-                if root in self.modules_near(path) and self._sets_variables(path, root, home):
+                if root in self._modules_near(path) and self._sets_variables(path, root, home):
                     yield path
 
     def _sets_variables(self, path: str, root: str, home: str) -> bool:
@@ -133,7 +140,7 @@ class Environments:
         if home == root or declared in (0, len(body.attributes)):
             return declared > 0
         # A file that several modules share has variables for each.
-        near = map(self._declared_in, self.modules_near(path))
+        near = map(self._declared_in, self._modules_near(path))
         is_anothers = any(body.attributes.keys() <= names for names in near)
         return 2 * declared >= len(body.attributes) and not is_anothers
 
@@ -150,9 +157,8 @@ class Environments:
 
     def _runs_without(self, paths: list[str], root: str) -> bool:
         """Whether each variable that these files set has a value without them."""
-        loaded = [os.path.join(root, name) for name in loaded_among(self._files.names_in(root))]
         blocks = self._files.configuration(root).blocks
-        names = self._names_in(paths) - self._names_in(loaded)
+        names = self._names_in(paths) - self._names_in(self._files.var_files_in(root))
         declarations = filter(None, (blocks.get(("variable", name)) for name in names))
         return all("default" in block.body.attributes for block in declarations)
 
@@ -166,28 +172,23 @@ class Environments:
     @cached_property
     def _unit_paths(self) -> dict[str, list[str]]:
         """By the last word of their source, or "" if it takes evaluation to tell."""
-        paths = defaultdict(list)
+        pairs = []
         for folder, names in self._files.listed.items():
             if UNIT in names and (source := self._files.source(os.path.join(folder, UNIT))):
                 words = re.findall(_PLAIN_SOURCE, source.text)
-                paths[words[0] if len(words) == 1 else ""].append(source.path)
-        return paths
+                pairs.append((words[0] if len(words) == 1 else "", source.path))
+        return grouped(pairs)
 
     @cached_property
-    def _modules_by_input(self) -> dict[str, set[str]]:
-        modules = defaultdict(set)
-        if self._unit_paths:
-            for module in filter(self._files.is_ours, self._files.listed):
-                for unit in self.units_over(module):
-                    for path in unit.paths:
-                        modules[path].add(module)
-        return modules
+    def _modules_by_input(self) -> dict[str, list[str]]:
+        modules = filter(self._files.is_ours, self._files.listed if self._unit_paths else [])
+        return grouped((path, m) for m in modules for u in self.units_over(m) for path in u.paths)
 
     def modules_fed_by(self, path: str) -> list[str]:
         """The modules of the Terragrunt units that read this file."""
         if os.path.basename(path) == UNIT and (module := self.unit(path).module):
             return [module]
-        return [*self._modules_by_input.get(path, ())]
+        return self._modules_by_input.get(path, [])
 
     def units_over(self, module: str) -> list["Unit"]:
         if module not in self._units_over:

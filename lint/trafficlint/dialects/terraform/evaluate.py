@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from trafficlint.dialects.terraform import functions, origins
+from trafficlint.dialects.terraform import origins
 from trafficlint.dialects.terraform.data_files import DataFiles
 from trafficlint.dialects.terraform.unknowns import derived, hidden, unknown
 from trafficlint.dialects.terraform.values import (
@@ -13,18 +13,22 @@ from trafficlint.dialects.terraform.values import (
     Links,
     MalformedError,
     Members,
+    Namespace,
     Rendered,
     UndecidedError,
     Value,
     as_flag,
     as_list,
     as_number,
+    as_string,
     as_text,
     entries,
     equal,
 )
 from trafficlint.limits import Budget
+from trafficlint.sequences import grouped
 from trafficlint.source import Span
+from trafficlint.syntax.hcl import Body
 from trafficlint.syntax.hcl_nodes import ITEM, Expression
 from trafficlint.tree import Text, Unknown, digest, join
 
@@ -53,32 +57,48 @@ class _StoppedError(Exception):
 
 
 class Evaluator:
-    """`scope` gives the members of one module: `var`, `local`, `module` and resource types."""
+    """`scope` gives the members of one module: `var`, `local`, `module` and resource types.
 
-    def __init__(self, scope: Members, budget: Budget, blanks: Blanks, files: DataFiles) -> None:
-        self.blanks = blanks
+    `identity` tells this instance of the module from every other. It is empty when versions are
+    compared, since an unknown's origin must then say what the value is made from, not where.
+    """
+
+    def __init__(
+        self, scope: Members, budget: Budget, blanks: Blanks, files: DataFiles, identity: str = ""
+    ) -> None:
         self.scope = scope
         self.budget = budget
+        self.blanks = blanks
         self.files = files
+        self.identity = identity
         # Those that the scope has beside Terraform's, as a Terragrunt file does.
         self.functions: Mapping[str, Callable[..., object]] = {}
         # How often a step was taken that might fail once its unknown value is filled in.
-        self.doubts = 0
+        self._doubts = 0
 
     def value(self, expression: Expression, names: Names) -> Value:
         """An expression that fails is Terraform's to report, so it is unknown."""
+        doubts = self._doubts
         try:
             return self.strict(expression, names)
         except EvaluationError as error:
             if isinstance(error, MalformedError):
                 self.files.note_unread(error.at, error.reason)
             return self.unevaluated(expression, names, "an expression that fails")
+        finally:
+            # `try` does not catch what fails in another declaration.
+            self._doubts = doubts
+
+    def attribute(self, body: Body, name: str, names: Names) -> Value | None:
+        """The value of one of a body's attributes, if it is written."""
+        written = body.attributes.get(name)
+        return self.value(written.value, names) if written else None
 
     def unevaluated(
         self, expression: Expression, names: Names, pattern: str, *about: Value
     ) -> Value:
         """`about` are the unknown values that stopped it."""
-        self.doubts += 1
+        self._doubts += 1
         origin = origins.of_expression(expression, names, self)
         return derived(pattern, expression.span, *about, origin=origin)
 
@@ -113,7 +133,7 @@ class Evaluator:
         return texts if texts.is_open else self.joined(texts.data, span)
 
     def joined(self, values: list[Value], span: Span) -> Value:
-        self.doubts += any(value.may_be_null for value in values)
+        self._doubts += any(value.may_be_null for value in values)
         self.budget.spend(sum(value.size for value in values))
         texts = ["", *map(as_text, values), ""]
         for at, value in enumerate(values, 1):
@@ -140,14 +160,13 @@ class Evaluator:
         if data is None:
             raise EvaluationError
         if isinstance(data, Unknown) or key.is_open:
-            self.doubts += 1
+            self._doubts += 1
             is_attribute = step.kind == "literal" and step.span.text == key.data
             pattern = f"{{}}.{key.data}" if is_attribute else "{}[{}]"
             return self.depending_on(pattern, span, collection, key, optional=True)
         if isinstance(data, Members):
-            # The list may be shorter.
-            self.doubts += isinstance(data, Links)
             member = data.member(key.data if type(key.data) is int else str(as_text(key)), span)
+            self._doubts += data.may_lack(member)
         elif isinstance(data, dict) and as_text(key) in data:
             member = data[as_text(key)]
         elif type(data) is list and type(at := as_number(key.data)) is int and 0 <= at < len(data):
@@ -202,9 +221,9 @@ class Evaluator:
             # Both arms have one type, so a number beside text becomes text.
             is_text = other.kind == "literal" and isinstance(other.parts[0], str)
             if is_text and isinstance(value.data, int | float):
-                return Value(as_text(value), value.span)
+                return as_string(value)
             return value
-        self.doubts += 1
+        self._doubts += 1
         values = [self.value(arm, names) for arm in arms]
         if repr(values[0].fingerprint) == repr(values[1].fingerprint):
             return values[0]
@@ -231,9 +250,7 @@ class Evaluator:
             pairs.append((str(as_text(name)), self.strict(value, inner)))
         if key is None:
             return Value([item for _, item in pairs], span)
-        groups: dict[str, list[Value]] = {}
-        for group, item in pairs:
-            groups.setdefault(group, []).append(item)
+        groups = grouped(pairs)
         if not is_grouped and len(groups) < len(pairs):
             raise EvaluationError
         return Value({k: Value(v, span) if is_grouped else v[0] for k, v in groups.items()}, span)
@@ -241,6 +258,9 @@ class Evaluator:
     def call(
         self, span: Span, names: Names, name: str, given: list[Expression], is_expanded: bool
     ) -> Value:
+        # Many modules call no function.
+        from trafficlint.dialects.terraform import functions
+
         if name in ("try", "can"):
             return self.attempt(span, names, name, given)
         name = name.removeprefix("core::")
@@ -257,18 +277,18 @@ class Evaluator:
             if name in ("element", "one"):
                 return links.member(digest([each.fingerprint for each in arguments[1:]]), span)
         result = functions.call(name, arguments, span, self)
-        self.doubts += result.is_wholly_unknown
+        self._doubts += result.is_wholly_unknown
         return result
 
     def attempt(self, span: Span, names: Names, name: str, given: list[Expression]) -> Value:
         for index, argument in enumerate(given):
-            doubts = self.doubts
+            doubts = self._doubts
             try:
                 value = self.strict(argument, names)
             except EvaluationError:
-                self.doubts = doubts
+                self._doubts = doubts
                 continue
-            if self.doubts > doubts:
+            if self._doubts > doubts:
                 others = [self.value(other, names).fingerprint for other in given[index + 1 :]]
                 self.budget.spend(value.size)
                 return derived(f"{name}({{}})", span, value, optional=name == "try", origin=others)
@@ -279,20 +299,14 @@ class Evaluator:
 
     def render(self, template: Expression, variables: Names) -> Value:
         """A template file's text. It sees its own variables, and none of the module's."""
-        inner = Evaluator(_NO_SCOPE, self.budget, self.blanks, self.files)
+        inner = Evaluator(Namespace("", _undefined, ""), self.budget, self.blanks, self.files)
         value = inner.strict(template, variables)
-        self.doubts += inner.doubts
+        self._doubts += inner._doubts
         return value
 
 
-class _NoScope(Members):
-    address = ""
-
-    def member(self, key: str | int, span: Span) -> Value:
-        raise EvaluationError
-
-
-_NO_SCOPE = _NoScope()
+def _undefined(name: str, span: Span) -> Value:
+    raise EvaluationError
 
 
 def _is_gap(before: Text, after: Text) -> bool:
@@ -305,12 +319,14 @@ def _is_gap(before: Text, after: Text) -> bool:
 def _calculate(sign: str, operands: list[object]) -> object:
     if sign == "!":
         return not as_flag(operands[0])
+    left, right = map(as_number, operands if len(operands) == 2 else [0, *operands])
+    if sign in "+-*" and type(left) is type(right) is int:
+        return as_number(_ARITHMETIC[sign](left, right))
     from decimal import Decimal
 
-    # In Terraform's precision, 0.29 * 100 is 29. In floats it is a little less.
-    left, right = (Decimal(str(as_number(operand))) for operand in [0, *operands][-2:])
     try:
-        result = _ARITHMETIC[sign](left, right)
+        # In Terraform's precision, 0.29 * 100 is 29. In floats it is a little less.
+        result = _ARITHMETIC[sign](Decimal(str(left)), Decimal(str(right)))
     except ArithmeticError:
         raise EvaluationError from None
     if isinstance(result, bool):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 
-UNIT = "terragrunt.hcl"
 _SOURCES = (".tf", ".tofu", ".tf.json", ".tofu.json")
 
 
@@ -28,15 +27,17 @@ def folders_upwards(folder: str) -> Iterator[str]:
         folder = parent
 
 
+def repository_of(folder: str) -> str | None:
+    tops = (top for top in folders_upwards(folder) if os.path.exists(os.path.join(top, ".git")))
+    return next(tops, None)
+
+
 def sources_among(names: Sequence[str]) -> list[str]:
     """`x.tofu` takes the place of `x.tf`, and `x.tofu.json` that of `x.tf.json`."""
     sources = [*filter(is_source, names)]
-    replaced = {".tf".join(name.rsplit(".tofu", 1)) for name in sources if _is_tofu(name)}
+    tofu = (name for name in sources if name.endswith((".tofu", ".tofu.json")))
+    replaced = {".tf".join(name.rsplit(".tofu", 1)) for name in tofu}
     return [name for name in sources if name not in replaced]
-
-
-def _is_tofu(name: str) -> bool:
-    return name.endswith((".tofu", ".tofu.json"))
 
 
 def loaded_among(names: Sequence[str]) -> list[str]:

@@ -2,23 +2,26 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from trafficlint.dialects.dialect import Context
-from trafficlint.dialects.terraform import REMOTE_SOURCE, installed
+from trafficlint.dialects.terraform import REMOTE_SOURCE, installed, reads_files
 from trafficlint.dialects.terraform.file_names import (
     folders_upwards,
     is_source,
     is_var_file,
+    loaded_among,
+    repository_of,
     sources_among,
 )
 from trafficlint.dialects.terraform.installed import Installed
 from trafficlint.dialects.terraform.provider import CHECKED
 from trafficlint.limits import LimitError
+from trafficlint.model.facts import Facts
+from trafficlint.sequences import grouped
 from trafficlint.source import Source, is_inside
 from trafficlint.syntax.parsed import ParseError
 
@@ -32,92 +35,117 @@ _IN_HCL = (r'resource[ \t]*"?(google_\w+)', r'\bsource[ \t]*=[ \t]*"([^"\n]*)"')
 _IN_JSON = (r'"(google_\w+)"\s*:', r'"source"\s*:\s*"([^"\n]*)"')
 
 
-class Glance(NamedTuple):
+class Mentions(NamedTuple):
     """What a file's text suggests, comments and all."""
 
-    holds_ours: bool
-    calls: frozenset[str]
-    calls_remote: bool
-    reads_files: bool
+    holds_ours: bool = False
+    calls: frozenset[str] = frozenset()
+    calls_remote: bool = False
+    reads_files: bool = False
+
+
+def _scanned(source: Source) -> Mentions:
+    patterns = _IN_JSON if source.path.endswith(".json") else _IN_HCL
+    types, addresses = (re.findall(pattern, source.text) for pattern in patterns)
+    folder, local = os.path.dirname(source.path), filter(installed.is_local, addresses)
+    remote = [each for each in addresses if re.match(REMOTE_SOURCE, each)]
+    return Mentions(
+        holds_ours=bool(CHECKED.keys() & types) or any(map(installed.looks_like_ours, remote)),
+        calls=frozenset(os.path.normpath(os.path.join(folder, each)) for each in local),
+        calls_remote=bool(remote),
+        reads_files=reads_files(source),
+    )
 
 
 class Files:
+    """What has been read of a project's Terraform, which is kept until a file changes."""
+
     def __init__(self, context: Context) -> None:
-        self.source = context.source
-        self._context = context
-        self._data: dict[str, Source | None] = {}
-        self._is_inside = cache(is_inside)
-        self._manifests: dict[str, dict[str, Installed]] = {}
-        self._listed: dict[str, set[str]] | None = None
-        self._names: dict[str, list[str]] = {}
-        self._glances: dict[str, Glance] = {}
-        self._folders: dict[str, Glance] = {}
-        self._mentions: dict[str, list[str]] | None = None
-        self._reading: dict[str, set[str]] | None = None
-        self._bodies: dict[str, Body | None] = {}
-        self._configurations: dict[str, Configuration] = {}
+        self.context = context
         self.errors: dict[str, tuple[Source, ParseError | LimitError]] = {}
+        self._is_inside = cache(is_inside)
+        # By path.
+        self._sources: dict[str, Source | None] = {}
+        self._mentions: dict[str, Mentions] = {}
+        self._bodies: dict[str, Body | None] = {}
+        # By folder.
+        self._names: dict[str, list[str]] = {}
+        self._folder_mentions: dict[str, Mentions] = {}
+        self._configurations: dict[str, Configuration] = {}
+        self._manifests: dict[str, dict[str, Installed]] = {}
 
     def forget(self, path: str) -> None:
         folder, name = os.path.split(path)
-        self._reading = None
         self._is_inside.cache_clear()
-        before = self._glances.pop(path, None)
-        for by_path in (self._bodies, self.errors, self._data):
+        before = self._mentions.pop(path, None)
+        for by_path in (self._bodies, self.errors, self._sources):
             by_path.pop(path, None)
-        for by_folder in (self._names, self._folders, self._configurations):
+        for by_folder in (self._names, self._folder_mentions, self._configurations):
             by_folder.pop(folder, None)
         if path.endswith(installed.MANIFEST):
             self._manifests.clear()
+        vars(self).pop("_words_of_readers", None)
         if name not in self.listed.get(folder, ()) or self.source(path) is None:
-            self._listed = self._mentions = None
-        elif before != self.glance(path):
-            self._mentions = None
+            del self.listed
+        elif before == self._mentions_of(path):
+            return
+        vars(self).pop("_possible_callers", None)
 
-    @property
-    def listed(self) -> dict[str, set[str]]:
+    @cached_property
+    def listed(self) -> dict[str, list[str]]:
         """The names of the project's Terraform files, by folder."""
-        if self._listed is None:
-            self._listed = defaultdict(set)
-            for folder, name in map(os.path.split, self._context.files()):
-                self._listed[folder].add(name)
-        return self._listed
+        return grouped(map(os.path.split, self.context.files()))
+
+    def facts_of(self, module: str) -> Facts:
+        return self.context.facts_for(next(iter(self.sources_in(module)), module))
 
     def entries(self, folder: str) -> list[str]:
         """The names in a folder. Terraform also reads what git ignores."""
         if folder not in self._names:
             names = {*self.listed.get(folder, ())}
             with suppress(OSError, ValueError):
-                names.update(self._context.names_in(folder))
+                names.update(self.context.names_in(folder))
             self._names[folder] = sorted(names)
         return self._names[folder]
 
-    def names_in(self, folder: str) -> list[str]:
+    def _visible_in(self, folder: str) -> list[str]:
         """The names that Terraform looks at in a module."""
         return [name for name in self.entries(folder) if not name.startswith(".")]
 
     def is_inside(self, path: str, root: str) -> bool:
         """Whether a path stays in the project, through any links. `root` is the root module."""
         here = os.getcwd()
-        top = self._context.root or (here if root.startswith(os.path.join(here, "")) else root)
+        top = self.context.root or (here if root.startswith(os.path.join(here, "")) else root)
         return self._is_inside(path, top)
 
-    def data(self, path: str) -> Source | None:
-        """A file that an expression reads."""
-        if path not in self._data:
-            self._data[path] = source = self.source(path)
-            # One line of JSON may hold secrets beside the value that a finding is about.
-            if source and source.text.count("\n") < 2 and source.text.startswith(("{", "[")):
+    def may_call(self, folder: str, root: str) -> bool:
+        """Whether a root may use the module in a folder. A checkout can be anyone's.
+
+        The modules of a monorepo lie outside the project that calls them, so the bound is the
+        repository. Without one there is no telling, and what lies outside is never quoted.
+        """
+        if repository := repository_of(self.context.root or root):
+            return self._is_inside(folder, repository) or self._is_inside(folder, root)
+        for path in self.sources_in(folder):
+            if not self.is_inside(path, root) and (source := self.source(path)):
                 source.private = True
-        return self._data[path]
+        return True
+
+    def source(self, path: str) -> Source | None:
+        if path not in self._sources:
+            self._sources[path] = source = self.context.source(path)
+            # One line of JSON may hold secrets beside the value that a finding is about.
+            if source and source.text.count("\n") < 2 and source.text.lstrip()[:1] in ("{", "["):
+                source.private = True
+        return self._sources[path]
 
     def manifest(self, root: str) -> dict[str, Installed]:
         """The modules that `terraform init` has put on disk for a root module."""
         if root not in self._manifests:
-            path, listed = os.path.join(root, installed.MANIFEST), {}
-            if self.folder_glance(root).calls or self.folder_glance(root).calls_remote:
-                source = self.source(path) if self.is_inside(path, root) else None
-                listed = installed.read_manifest(source, root)
+            path, mentions = os.path.join(root, installed.MANIFEST), self._mentions_in(root)
+            is_read = (mentions.calls or mentions.calls_remote) and self.is_inside(path, root)
+            source = self.source(path) if is_read else None
+            listed = installed.read_manifest(source, root) if source else {}
             self._manifests[root] = {
                 key: module
                 for key, module in listed.items()
@@ -126,74 +154,65 @@ class Files:
         return self._manifests[root]
 
     def sources_in(self, folder: str) -> list[str]:
-        return [os.path.join(folder, name) for name in sources_among(self.names_in(folder))]
+        return [os.path.join(folder, name) for name in sources_among(self._visible_in(folder))]
 
-    def glance(self, path: str) -> Glance:
-        if path not in self._glances:
-            source, folder = self.source(path), os.path.dirname(path)
-            text = source.text if source and is_source(path) else ""
-            type_pattern, source_pattern = _IN_JSON if path.endswith(".json") else _IN_HCL
-            types, sources = re.findall(type_pattern, text), re.findall(source_pattern, text)
-            calls = [*filter(installed.is_local, sources)]
-            remote = [each for each in sources if re.match(REMOTE_SOURCE, each)]
-            self._glances[path] = Glance(
-                not CHECKED.keys().isdisjoint(types) or any(map(installed.looks_like_ours, remote)),
-                frozenset(os.path.normpath(os.path.join(folder, call)) for call in calls),
-                calls_remote=bool(remote),
-                reads_files="file(" in text or "fileset(" in text,
-            )
-        return self._glances[path]
+    def var_files_in(self, folder: str) -> list[str]:
+        """Those that Terraform loads by itself."""
+        return [os.path.join(folder, name) for name in loaded_among(self._visible_in(folder))]
 
-    def folder_glance(self, folder: str) -> Glance:
-        if folder not in self._folders:
-            glances = [*map(self.glance, self.sources_in(folder))]
-            calls = frozenset(call for glance in glances for call in glance.calls)
-            self._folders[folder] = Glance(
-                any(glance.holds_ours for glance in glances),
-                calls,
-                calls_remote=any(glance.calls_remote for glance in glances),
-                reads_files=any(glance.reads_files for glance in glances),
+    def _mentions_of(self, path: str) -> Mentions:
+        if path not in self._mentions:
+            source = self.context.source(path) if is_source(path) else None
+            self._mentions[path] = _scanned(source) if source else Mentions()
+        return self._mentions[path]
+
+    def _mentions_in(self, folder: str) -> Mentions:
+        if folder not in self._folder_mentions:
+            files = [*map(self._mentions_of, self.sources_in(folder))]
+            self._folder_mentions[folder] = Mentions(
+                holds_ours=any(each.holds_ours for each in files),
+                calls=frozenset(call for each in files for call in each.calls),
+                calls_remote=any(each.calls_remote for each in files),
+                reads_files=any(each.reads_files for each in files),
             )
-        return self._folders[folder]
+        return self._folder_mentions[folder]
 
     def reach(self, folder: str) -> set[str]:
         """A folder, and all that it may call."""
         pending, seen = [folder], {folder}
         for caller in pending:
-            new = self.folder_glance(caller).calls - seen
+            new = self._mentions_in(caller).calls - seen
             seen |= new
             pending += new
         return seen
 
     def leads_to_ours(self, folder: str) -> bool:
-        return any(self.folder_glance(each).holds_ours for each in self.reach(folder))
+        return any(self._mentions_in(each).holds_ours for each in self.reach(folder))
 
     def may_lead_to_ours(self, folder: str) -> bool:
         """Also if it may do so through an installed module, which depends on the root."""
-        glances = map(self.folder_glance, self.reach(folder))
-        return any(glance.holds_ours or glance.calls_remote for glance in glances)
+        reached = map(self._mentions_in, self.reach(folder))
+        return any(each.holds_ours or each.calls_remote for each in reached)
 
     def may_read(self, path: str) -> list[str]:
         """The roots of ours that read files, and whose code names this one or a folder above it."""
-        if self._reading is None:
-            folders = [folder for folder in self.listed if self.folder_glance(folder).reads_files]
-            relevant = {root for folder in folders for root in self.roots_of(folder)}
-            self._reading = {
-                root: self._words(root) for root in sorted(relevant) if self.is_ours(root)
-            }
-        if not self._reading:
-            return []
         # From each folder above it, the nearest first, the words on the way down to it.
         stem = os.path.splitext(path)[0]
         tops = [os.path.join(folder, "") for folder in folders_upwards(os.path.dirname(path))]
         steps = {top: re.findall(r"[\w-]+", stem[len(top) :]) for top in tops}
         roots = []
-        for root, words in self._reading.items():
+        for root, words in self._words_of_readers.items():
             inside = root + os.sep
             shared = next(filter(inside.startswith, tops), tops[-1])
             if shared == inside or not words.isdisjoint(steps[shared]):
                 roots.append(root)
         return roots
+
+    @cached_property
+    def _words_of_readers(self) -> dict[str, set[str]]:
+        folders = [folder for folder in self.listed if self._mentions_in(folder).reads_files]
+        roots = {root for folder in folders for root in self.roots_of(folder)}
+        return {root: self._words(root) for root in roots if self.is_ours(root)}
 
     def _words(self, root: str) -> set[str]:
         """Those in the strings of a root's files and of the modules that it may call."""
@@ -206,14 +225,13 @@ class Files:
         folders = [root, *(module.folder for module in self.manifest(root).values())]
         return any(map(self.leads_to_ours, folders))
 
+    @cached_property
+    def _possible_callers(self) -> dict[str, list[str]]:
+        return grouped((to, each) for each in self.listed for to in self._mentions_in(each).calls)
+
     def _callers(self, folder: str) -> list[str]:
-        if self._mentions is None:
-            self._mentions = defaultdict(list)
-            for caller in sorted(self.listed):
-                for called in self.folder_glance(caller).calls:
-                    self._mentions[called].append(caller)
-        mentioning = self._mentions.get(folder, ())
-        return [other for other in mentioning if folder in self.configuration(other).calls.values()]
+        possible = self._possible_callers.get(folder, ())
+        return [other for other in possible if folder in self.configuration(other).calls.values()]
 
     def roots_of(
         self, folder: str, is_deployed: Callable[[str], object] = lambda folder: False
@@ -256,8 +274,7 @@ def _parsed(source: Source) -> "Body":
     from trafficlint.dialects.terraform import json_layout
     from trafficlint.syntax.hcl_json import parse_hcl_json
 
-    # One line of JSON may hold every variable, the sensitive ones too.
-    is_one_line = source.text.count("\n") < 2
-    source.private = is_var_file(source.path) or is_one_line
-    layout = json_layout.VARIABLES if is_var_file(source.path) else json_layout.SOURCE
-    return parse_hcl_json(source, layout)
+    if not is_var_file(source.path):
+        return parse_hcl_json(source, json_layout.SOURCE)
+    source.private = True
+    return parse_hcl_json(source, json_layout.VARIABLES)

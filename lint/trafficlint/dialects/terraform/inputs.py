@@ -1,14 +1,10 @@
 """The values that a root module's variables are given from outside."""
 
-import os
-from collections.abc import Sequence
 from contextlib import suppress
 
 from trafficlint.dialects.terraform.environments import Deployment
-from trafficlint.dialects.terraform.file_names import loaded_among
 from trafficlint.dialects.terraform.files import Files
 from trafficlint.dialects.terraform.unknowns import unknown
-from trafficlint.model.facts import Facts
 from trafficlint.source import Source, Span
 from trafficlint.syntax.hcl import Block, parse_hcl
 from trafficlint.syntax.hcl_nodes import Expression
@@ -20,13 +16,13 @@ _NOWHERE = Span(Source("", ""), 0, 0)
 
 
 class Inputs:
-    def __init__(self, folder: str, files: Files, facts: Facts, deployment: Deployment) -> None:
+    def __init__(self, folder: str, files: Files, deployment: Deployment) -> None:
+        facts = files.facts_of(folder)
         self._flags = facts.variables
         self._unit = deployment.unit
         self._values: dict[str, Expression] = {}
         self._is_incomplete = False
-        loaded = (os.path.join(folder, name) for name in loaded_among(files.names_in(folder)))
-        self.paths: Sequence[str] = [*loaded, *deployment.var_files, *facts.var_files]
+        self.paths = [*files.var_files_in(folder), *deployment.var_files, *facts.var_files]
         for body in map(files.body, self.paths):
             if body:
                 self._values |= {name: each.value for name, each in body.attributes.items()}
@@ -38,7 +34,7 @@ class Inputs:
         if name in self._flags:
             return _from_flag(self._flags[name], declaration)
         if name not in self._values and self._is_incomplete:
-            return Expression("opaque", declaration.head, (f"var.{declaration.labels[0]}",))
+            return _opaque(declaration)
         return self._values.get(name) or self._from_unit(name, declaration)
 
     def _from_unit(self, name: str, declaration: Block) -> Expression | None:
@@ -57,6 +53,10 @@ class Inputs:
         return given
 
 
+def _opaque(declaration: Block) -> Expression:
+    return Expression("opaque", declaration.head, (f"var.{declaration.labels[0]}",))
+
+
 def _from_flag(text: str, declaration: Block) -> Expression:
     """As with Terraform's -var, the text is HCL only for a variable of a complex type."""
     declared = declaration.body.attributes.get("type")
@@ -64,4 +64,4 @@ def _from_flag(text: str, declaration: Block) -> Expression:
         return Expression("literal", _NOWHERE, (text,))
     with suppress(ParseError, KeyError):
         return parse_hcl(Source("", f"value = {text}")).attributes["value"].value
-    return Expression("opaque", declaration.head, (f"var.{declaration.labels[0]}",))
+    return _opaque(declaration)

@@ -42,7 +42,7 @@ class Installed(NamedTuple):
         return is_same and (not constraint or satisfies(self.version, constraint))
 
 
-def read_manifest(source: Source | None, root: str) -> dict[str, Installed]:
+def read_manifest(source: Source, root: str) -> dict[str, Installed]:
     """By the names of the calls that lead to each module, joined by dots."""
     try:
         return {
@@ -51,7 +51,7 @@ def read_manifest(source: Source | None, root: str) -> dict[str, Installed]:
                 str(entry.get("Version", "")),
                 os.path.normpath(os.path.join(root, entry["Dir"].replace("\\", "/"))),
             )
-            for entry in (json.loads(source.text)["Modules"] if source else ())
+            for entry in json.loads(source.text)["Modules"]
             if not is_local(entry["Source"]) and entry["Key"] and "\0" not in entry["Dir"]
         }
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

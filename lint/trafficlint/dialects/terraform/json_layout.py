@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from trafficlint.dialects.terraform.provider_schema import Attributes, attributes_of
+from trafficlint.dialects.terraform.configuration import LABELS
+from trafficlint.dialects.terraform.provider_schema import UNLISTED, attributes_in, block_of
 from trafficlint.syntax import hcl_json
 from trafficlint.syntax.hcl_nodes import Expression
 from trafficlint.tree import Node
@@ -11,11 +12,7 @@ _FILE, _VARIABLES, _NESTED = "a file", "a variable file", "a nested block"
 _IN_RESOURCE = {"dynamic": 1, "lifecycle": 0, "timeouts": 0, "provisioner": 1, "connection": 0}
 # For each type of body, the language's own blocks in it, with how many labels they have.
 _BLOCKS = {
-    _FILE: {
-        **dict.fromkeys(("resource", "data"), 2),
-        **dict.fromkeys(("module", "output", "provider", "variable"), 1),
-        **dict.fromkeys(("locals", "moved", "terraform"), 0),
-    },
+    _FILE: LABELS | {"locals": 0, "moved": 0, "terraform": 0},
     "terraform": {"required_providers": 0},
     "resource": _IN_RESOURCE,
     "data": _IN_RESOURCE,
@@ -33,24 +30,23 @@ _CODE = {
 }
 
 
-class Layout(NamedTuple):
-    """`attributes` are the provider's, in a resource and the blocks under it."""
+class BodyLayout(NamedTuple):
+    """`block` is where the provider's table has its attributes, in a resource and under it."""
 
     type: str
-    attributes: Attributes
+    block: int | None = None
 
     def labels_of(self, key: str) -> int | None:
-        is_providers = key in self.attributes and self.attributes[key].block is not None
+        is_providers = attributes_in(self.block).get(key, UNLISTED).block is not None
         return 0 if is_providers else _BLOCKS.get(self.type, {}).get(key)
 
-    def inside(self, key: str, labels: tuple[str, ...]) -> "Layout":
+    def inside(self, key: str, labels: tuple[str, ...]) -> "BodyLayout":
         if self.type == "dynamic":
-            return Layout(_NESTED, self.attributes)
+            return BodyLayout(_NESTED, self.block)
         if key == "resource":
-            return Layout(key, attributes_of(labels[0]))
-        attribute = self.attributes.get(labels[0] if key == "dynamic" else key)
-        is_own = key in _BLOCKS.get(self.type, {})
-        return Layout(key if is_own else _NESTED, attribute.attributes if attribute else {})
+            return BodyLayout(key, block_of(labels[0]))
+        attribute = attributes_in(self.block).get(labels[0] if key == "dynamic" else key, UNLISTED)
+        return BodyLayout(key if key in _BLOCKS.get(self.type, {}) else _NESTED, attribute.block)
 
     def expression(self, node: Node) -> Expression:
         if node.key in _CODE.get(self.type, ()):
@@ -59,5 +55,5 @@ class Layout(NamedTuple):
         return hcl_json.literal(node) if is_literal else hcl_json.template(node)
 
 
-SOURCE = Layout(_FILE, {})
-VARIABLES = Layout(_VARIABLES, {})
+SOURCE = BodyLayout(_FILE)
+VARIABLES = BodyLayout(_VARIABLES)

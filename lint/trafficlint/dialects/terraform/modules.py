@@ -15,19 +15,20 @@ from trafficlint.dialects.document import (
     syntax_error,
     unread,
 )
+from trafficlint.dialects.terraform import UNIT
 from trafficlint.dialects.terraform.environments import Deployment, Environments
-from trafficlint.dialects.terraform.file_names import UNIT, is_source, is_var_file
+from trafficlint.dialects.terraform.file_names import is_source, is_var_file
 from trafficlint.dialects.terraform.files import Files
 from trafficlint.dialects.terraform.provider import CHECKED
 from trafficlint.finding import Related
 from trafficlint.limits import LimitError
 from trafficlint.rule_ids import RuleId
-from trafficlint.source import Source, Span
+from trafficlint.sequences import grouped
+from trafficlint.source import Source, Span, display_path
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.tree import digest
 
 if TYPE_CHECKING:
-    from trafficlint.dialects.terraform.handlers import HandlerEvaluation
     from trafficlint.dialects.terraform.root import Evaluation
     from trafficlint.kinds.handler import Handler
     from trafficlint.syntax.hcl import Body
@@ -44,24 +45,22 @@ class Modules:
 
     def __init__(self, context: Context) -> None:
         self._files = Files(context)
-        self._facts_for = context.facts_for
         self._environments = Environments(self._files)
         # For each root, one for each of its environments.
         self._evaluations: dict[str, list[Evaluation]] = {}
         # Those of roots that have no environments, which outlast a change elsewhere.
         self._plain: dict[str, Evaluation] = {}
         self._without_variables: dict[str, Evaluation] = {}
-        self._for_handlers: dict[str, list[HandlerEvaluation]] = {}
+        # By root, and then by file.
+        self._handlers: dict[str, dict[str, list[Handler]]] = {}
         self._refusals: dict[str, str] = {}
-        self._var_files: dict[str, list[str]] | None = None
 
     def forget(self, path: str) -> None:
         """Take note that a file has changed, appeared or gone."""
         self._files.forget(path)
-        self._var_files = None
         self._environments = Environments(self._files)
         self._without_variables.clear()
-        self._for_handlers.clear()
+        self._handlers.clear()
         self._refusals.clear()
         # Any file may make or unmake an environment, so each root is asked for them again.
         self._evaluations.clear()
@@ -80,7 +79,7 @@ class Modules:
         if is_source(path) and path not in files.sources_in(os.path.dirname(path)):
             return _REPLACED if ours and not os.path.basename(path).startswith(".") else NOT_OURS
         evaluations = [each for root in roots for each in self._evaluated(root)]
-        documents = [d for e in evaluations if not e.refusal for d in e.documents.get(path, ())]
+        documents = _documents(evaluations, path)
         reason = next(filter(None, map(self._refusals.get, roots)), None)
         calls = body.of_type("terraform" if path.endswith(UNIT) else "module")
         if reason and (blocks := ours or calls):
@@ -113,35 +112,25 @@ class Modules:
         files = self._files
         roots = files.roots_of(os.path.dirname(path), is_deployed=self._environments.units_over)
         for root in roots:
-            if root not in self._for_handlers:
-                self._for_handlers[root] = [
-                    HandlerEvaluation(root, files, self._facts_for, way)
-                    for way in self._deployments(root)
-                ]
-        evaluations = (each for root in roots for each in self._for_handlers[root])
-        return [handler for each in evaluations for handler in each.handlers.get(path, ())]
-
-    def _deployments(self, root: str) -> Iterable[Deployment]:
-        facts = self._facts_for(next(iter(self._files.sources_in(root)), root))
-        return self._environments.deployments(root, bool(facts.var_files))
+            if root not in self._handlers:
+                deployments = self._environments.deployments(root)
+                evaluations = (HandlerEvaluation(root, files, each) for each in deployments)
+                self._handlers[root] = grouped(p for each in evaluations for p in each.handlers)
+        return [handler for root in roots for handler in self._handlers[root].get(path, ())]
 
     def _unit_without_module(self, path: str) -> Document:
         """A unit whose module cannot be told is ours if it names the folder of one that is."""
-        files, source = self._files, self._files.source(path)
-        refusal = self._environments.unit(path).refusal
-        if source is None:
+        files, source, unit = self._files, self._files.source(path), self._environments.unit(path)
+        if source is None or unit.module:
             return NOT_OURS
-        if refusal or path in files.errors:
+        if unit.refusal or path in files.errors:
             if not self._module_named({*re.findall(r"[\w-]+", source.text)}):
                 return NOT_OURS
-            return refused(source, refusal) if refusal else _unparsed(*files.errors[path])
+            return refused(source, unit.refusal) if unit.refusal else _unparsed(*files.errors[path])
         written = re.search(_UNIT_SOURCE, source.text)
-        if self._environments.unit(path).module or not written:
+        if not (written and (namesake := self._module_named({written["folder"]}))):
             return NOT_OURS
-        twin = self._module_named({written["folder"]})
-        if twin is None:
-            return NOT_OURS
-        local = os.path.relpath(twin, os.path.dirname(path)).replace(os.sep, "/")
+        local = display_path(namesake, os.path.dirname(path))
         help = f'if it is this project\'s, write "{local}"; or check `terragrunt show -json`'
         at = Span(source, *written.span("address"))
         return unread(at, "the module that this Terragrunt file deploys", help, source.text)
@@ -155,7 +144,7 @@ class Modules:
         """The resources that take a value from a data file or a template."""
         roots = {*self._files.may_read(path), *self._environments.modules_fed_by(path)}
         evaluations = (each for root in sorted(roots) for each in self._evaluated(root))
-        return combine([d for e in evaluations if not e.refusal for d in e.documents.get(path, ())])
+        return combine(_documents(evaluations, path))
 
     def _whatever_the_variables(self, path: str, blocks: set[Span]) -> Iterator[Document]:
         """Other variables may turn these resources on, so what is wrong for any is reported."""
@@ -164,7 +153,7 @@ class Modules:
         folder = os.path.dirname(path)
         if folder not in self._without_variables:
             self._without_variables[folder] = Evaluation(
-                folder, self._files, self._facts_for, Deployment(), uses_variables=False
+                folder, self._files, Deployment(), uses_variables=False
             )
         for document in self._without_variables[folder].documents.get(path, ()):
             if _blocks_of([document]) <= blocks:
@@ -172,24 +161,13 @@ class Modules:
 
     def _roots(self, path: str) -> list[str]:
         files, environments = self._files, self._environments
-        if is_source(path):
-            folders, deployed = [os.path.dirname(path)], []
-        else:
-            deployed = environments.modules_fed_by(path)
-            # --var-file may name a file in any folder.
-            near = [*environments.modules_near(path), *self._given_var_file(path)]
-            folders = near if is_var_file(path) else []
+        deployed, folders = set[str](), [os.path.dirname(path)]
+        if not is_source(path):
+            deployed.update(environments.modules_fed_by(path))
+            folders = environments.modules_for(path) if is_var_file(path) else []
         for folder in filter(files.may_lead_to_ours, folders):
-            deployed += files.roots_of(folder, is_deployed=environments.units_over)
-        return sorted(filter(files.is_ours, {*deployed}))
-
-    def _given_var_file(self, path: str) -> list[str]:
-        if self._var_files is None:
-            self._var_files = {}
-            for folder, names in self._files.listed.items():
-                for file in self._facts_for(os.path.join(folder, min(names))).var_files:
-                    self._var_files.setdefault(file, []).append(folder)
-        return self._var_files.get(path, [])
+            deployed.update(files.roots_of(folder, is_deployed=environments.units_over))
+        return sorted(filter(files.is_ours, deployed))
 
     def _evaluated(self, root: str) -> list["Evaluation"]:
         """The root in each of its environments."""
@@ -204,20 +182,24 @@ class Modules:
     def _evaluate(self, root: str) -> None:
         from trafficlint.dialects.terraform.root import Evaluation
 
-        evaluations, refusals = self._evaluations[root], []
-        for way in self._deployments(root):
-            kept = None if way.environment else self._plain.get(root)
-            evaluation = kept or Evaluation(root, self._files, self._facts_for, way)
-            evaluations.append(evaluation)
-            if not way.environment:
+        refusals = 0
+        for deployment in self._environments.deployments(root):
+            environment = deployment.environment
+            kept = None if environment else self._plain.get(root)
+            evaluation = kept or Evaluation(root, self._files, deployment)
+            self._evaluations[root].append(evaluation)
+            if not environment:
                 self._plain[root] = evaluation
             if evaluation.refusal:
-                where = f"in environment {way.environment.name}, " if way.environment else ""
-                refusals.append(where + evaluation.refusal)
-            if len(refusals) == _REFUSALS_BEFORE_GIVING_UP:
+                where = f"in environment {environment.name}, " if environment else ""
+                self._refusals.setdefault(root, where + evaluation.refusal)
+                refusals += 1
+            if refusals == _REFUSALS_BEFORE_GIVING_UP:
                 break
-        if refusals:
-            self._refusals[root] = refusals[0]
+
+
+def _documents(evaluations: Iterable["Evaluation"], path: str) -> list[Document]:
+    return [document for each in evaluations for document in each.documents.get(path, ())]
 
 
 def _with_one_note(document: Document, path: str) -> Document:
@@ -236,14 +218,11 @@ def _with_one_note(document: Document, path: str) -> Document:
 
 
 def _not_loaded(body: "Body", evaluations: list["Evaluation"]) -> Document:
-    reason = "is not loaded unless --var-file names it"
-    used = [
-        body.attributes[n]
-        for n in sorted(body.attributes)
-        if any(n in e.variables for e in evaluations)
-    ]
     if not body.written:
         return NOT_OURS
+    reason = "is not loaded unless --var-file names it"
+    variables = {name for each in evaluations for name in each.variables}
+    used = [body.attributes[name] for name in sorted(variables.intersection(body.attributes))]
     values = [(each.key.text, _without_places(each.value)) for each in used]
     key = (used or body.written)[0].key
     part = Unmodelled(

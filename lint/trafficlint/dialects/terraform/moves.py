@@ -5,10 +5,9 @@ from trafficlint.dialects.terraform.scope import Instance
 
 
 def former_addresses(instance: Instance) -> list[str]:
-    moves = []
-    for each in (*instance.module.callers, instance):
-        prefix = f"{each.module.address}." if each.module.address else ""
-        moves += [(prefix + old, prefix + new) for old, new in each.module.configuration.moves]
+    moves: list[list[str]] = []
+    for module in (each.module for each in instance.lineage):
+        moves += ([*map(module.address_of, ends)] for ends in module.configuration.moves)
     # Terraform itself moves a resource that gains or loses its `count`.
     alone = instance.address.removesuffix("[0]")
     addresses = [instance.address, f"{alone}[0]" if instance.key is None else alone]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from trafficlint.dialects.terraform.configuration import block_type, iterator_of
 from trafficlint.dialects.terraform.unknowns import unknown
+from trafficlint.source import Span
 from trafficlint.syntax.hcl import Block, Body
 from trafficlint.syntax.hcl_nodes import ITEM, Expression
 from trafficlint.tree import digest
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 def of_expression(expression: Expression, names: "Names", evaluator: "Evaluator") -> str:
     kind, span, parts = expression
+    if evaluator.identity:
+        return _of_place(span, names, evaluator)
     if kind == "name":
         return digest(parts)
     if kind not in ("loop", "splat"):
@@ -25,6 +28,12 @@ def of_expression(expression: Expression, names: "Names", evaluator: "Evaluator"
     inner = {**names, **{name: unknown(name, span) for name in variables}}
     source = evaluator.value(collection, names).fingerprint
     return digest(kind, variables, source, _of_parts(rest, inner, evaluator))
+
+
+def _of_place(span: Span, names: "Names", evaluator: "Evaluator") -> str:
+    """Within one version of a project, the same code with the same names gives the same value."""
+    values = [value.fingerprint for value in names.values()]
+    return digest(evaluator.identity, span.source.path or span.source.text, span[1:], values)
 
 
 def _of_parts(parts: object, names: "Names", evaluator: "Evaluator") -> object:
@@ -49,6 +58,8 @@ def of_body(
 
 def of_block(block: Block, names: "Names", evaluator: "Evaluator") -> str:
     evaluator.budget.spend(2)
+    if evaluator.identity:
+        return _of_place(block.span, names, evaluator)
     if block.type != "dynamic":
         return digest(block.type, block.labels, of_body(block.body, names, evaluator))
     iterator = iterator_of(block)

@@ -1,15 +1,14 @@
 """Read the plan that `terraform show -json` prints."""
 
-from collections import defaultdict
 from collections.abc import Container, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from trafficlint.dialects.document import NOT_OURS, Document, broken, combine
 from trafficlint.dialects.terraform import provider
 from trafficlint.dialects.terraform.plan_file import PlanFile, Planned, mentions_ours
 from trafficlint.dialects.terraform.plan_references import (
-    Configured,
-    Place,
+    PlanConfiguration,
+    PlanScope,
     member,
     targets,
     without_key,
@@ -20,6 +19,7 @@ from trafficlint.kinds.handler import TERRAFORM_FORMS, Handler
 from trafficlint.model.facts import Facts
 from trafficlint.model.resource import Origin
 from trafficlint.rule_ids import RuleId
+from trafficlint.sequences import grouped
 from trafficlint.source import Source, Span
 from trafficlint.syntax.parsed import too_deep
 from trafficlint.tree import Node, Text, Unknown, digest
@@ -30,7 +30,8 @@ def load_plan(source: Source, facts: Facts, before: bool = False) -> Document:
     if not mentions_ours(source.text):
         return NOT_OURS
     try:
-        return combine([*_Plan(source, before).documents(facts)])
+        resources = _PlanReader(source, before, provider.TYPES).read(provider.CHECKED, facts)
+        return combine([Translation(r.type, at, None).document(r.values) for r, at in resources])
     except RecursionError:
         raise too_deep() from None
     except ValueError as error:
@@ -42,7 +43,8 @@ def load_plan(source: Source, facts: Facts, before: bool = False) -> Document:
 
 def handlers_in(source: Source, facts: Facts) -> list[Handler]:
     try:
-        return [*_Plan(source, before=False, types=TERRAFORM_FORMS).handlers(facts)]
+        resources = _PlanReader(source, False, TERRAFORM_FORMS).read(TERRAFORM_FORMS, facts)
+        return [Handler.read(TERRAFORM_FORMS[r.type], r.values, origin) for r, origin in resources]
     except (ValueError, RecursionError):
         return []
 
@@ -51,52 +53,42 @@ def _name_address(address: str, finding: Finding) -> Finding:
     return finding._replace(message=f"{address}: {finding.message}")
 
 
-class _Plan:
-    def __init__(
-        self, source: Source, before: bool, types: Container[str] = provider.TYPES
-    ) -> None:
+class _PlanReader:
+    """Hides the sensitive values of resources of some `types`, and marks their unknown ones."""
+
+    def __init__(self, source: Source, before: bool, types: Container[str]) -> None:
         self.source = source
         self.file = file = PlanFile(source, before, types)
-        self.configured = Configured(file.configuration)
+        self.configuration = PlanConfiguration(file.configuration)
         self.resources = {each.address: each for each in file.resources}
-        instances = defaultdict(list)
-        for each in file.resources:
-            instances[without_key(each.address)].append(each)
-        # A reference to a block with one instance can mean only that instance.
-        self._lone = {block: only for block, (only, *others) in instances.items() if not others}
         for each in file.resources:
             self._hide(each.values, each.sensitive, each.address)
 
-    def documents(self, facts: Facts) -> Iterator[Document]:
+    @cached_property
+    def _lone_instances(self) -> dict[str, Planned]:
+        """A reference to a block with one instance can mean only that instance."""
+        instances = grouped((without_key(each.address), each) for each in self.file.resources)
+        return {block: only for block, (only, *others) in instances.items() if not others}
+
+    def read(self, types: Container[str], facts: Facts) -> Iterator[tuple[Planned, Origin]]:
         for address, resource in self.resources.items():
-            is_read = address.startswith("data.") or f".data.{resource.type}." in address
-            if resource.type in provider.CHECKED and not is_read:
-                place, expressions = self.configured.find(address)
-                self._fill(resource.values, resource.unknown, expressions, place, address)
-                explain = partial(_name_address, address)
+            if resource.type in types and not resource.is_data_source:
+                scope, expressions = self.configuration.find(address)
+                self._fill(resource.values, resource.unknown, expressions, scope, address)
                 origin = Origin(
                     provider.PLAN,
                     facts,
                     address=address,
-                    former_addresses=[*filter(None, [resource.former_address])],
+                    former_addresses=resource.former_addresses,
                     is_replaced=resource.is_replaced,
                     root=self.source.path,
-                    explain=explain,
+                    explain=partial(_name_address, address),
                 )
-                yield Translation(resource.type, origin, None).document(resource.values)
-
-    def handlers(self, facts: Facts) -> Iterator[Handler]:
-        for address, resource in self.resources.items():
-            if not (address.startswith("data.") or ".data." in address):
-                place, expressions = self.configured.find(address)
-                self._fill(resource.values, resource.unknown, expressions, place, address)
-                origin = Origin(provider.PLAN, facts, address=address, root=self.source.path)
-                yield Handler.read(TERRAFORM_FORMS[resource.type], resource.values, origin)
+                yield resource, origin
 
     def _hide(self, node: Node, marks: list[object], path: str) -> None:
         """Put an Unknown in place of each sensitive value."""
-        children: list[tuple[str | int, Node]] = [*node.fields.items(), *enumerate(node.items)]
-        for step, child in children:
+        for step, child in node.fields.items() or enumerate(node.items):
             if child.value in (None, "", []):
                 continue
             inner = [mark is True or member(mark, step) for mark in marks]
@@ -110,13 +102,13 @@ class _Plan:
         return Unknown.named(f"${{{path}}}", optional=optional, origin=self.file.origin)
 
     def _fill(
-        self, block: Node, marks: object, expressions: object, place: Place, path: str
+        self, block: Node, marks: object, expressions: object, scope: PlanScope, path: str
     ) -> None:
         """Put in what is known only after apply. `expressions` is None inside a dynamic block."""
         fields = block.fields
         for name in {**fields, **(marks if isinstance(marks, dict) else {})}:
             mark, expression, at = member(marks, name), member(expressions, name), f"{path}.{name}"
-            node = fields.get(name) or Node(None, *block.key_span, name)
+            node = Node(None, *block.key_span, name) if block[name].absent else block[name]
             if mark is True and expression is None:
                 # Nobody wrote it, unless a dynamic block did: the configuration leaves those out.
                 is_unset = (
@@ -126,56 +118,53 @@ class _Plan:
                 )
                 node.value = None if is_unset else self._later(at, optional=True)
             elif mark is True:
-                links = self._links(expression, place)
+                links = self._links(expression, scope)
                 is_list = name == "health_checks"
                 if links and (is_list or len(links) == 1):
                     node.value = [Node(link, *node.span) for link in links] if is_list else links[0]
                 else:
-                    node.value = self._later(_handler_url(expression, place) or at)
+                    node.value = self._later(_handler_url(expression, scope) or at)
             elif node.is_list:
-                self._fill_list(node, mark, expression, place, at)
-            elif node.value == 0 and member(expression, "constant_value") != 0:
+                self._fill_list(node, mark, expression, scope, at)
+            elif node.value == 0 and name not in provider.MEANINGFUL_ZEROS:
                 # A state holds zero or false for what was never set.
-                node.value = node.value if name in provider.MEANINGFUL_ZEROS else None
+                node.value = node.value if member(expression, "constant_value") == 0 else None
             fields[name] = node
 
     def _fill_list(
-        self, node: Node, marks: object, expression: object, place: Place, path: str
+        self, node: Node, marks: object, expression: object, scope: PlanScope, path: str
     ) -> None:
         items = node.items
         blocks = _paired(node, expression)
-        links = self._links(expression, place) if len(items) == 1 else []
+        links = self._links(expression, scope) if len(items) == 1 else []
         for index, item in enumerate(items):
             mark, at = member(marks, index), f"{path}.{index}"
             if mark is True:
                 item.value = links[0] if len(links) == 1 else self._later(at)
             elif item.is_mapping:
                 # A block is shown at its name, or if there are several, at its brace.
-                head = (
-                    (node.key_start, node.key_end)
-                    if not items[1:]
-                    else (item.start, item.start + 1)
-                )
-                item.key, item.key_start, item.key_end = node.key, *head
-                self._fill(item, mark, blocks[index], place, at)
+                brace = Span(item.source, item.start, item.start + 1)
+                _, item.key_start, item.key_end = brace if len(items) > 1 else node.key_span
+                item.key = node.key
+                self._fill(item, mark, blocks[index], scope, at)
 
-    def _links(self, expression: object, place: Place) -> list[Text]:
+    def _links(self, expression: object, scope: PlanScope) -> list[Text]:
         """Empty unless every reference in the expression is a link to a resource in the plan."""
         links = []
-        for address, attribute in targets(expression, place):
-            target = self.resources.get(address) or self._lone.get(address)
-            # A splat hides its attribute, which for a group's manager is `instance_group`.
-            names = [attribute] if attribute else ["instance_group", "id"]
-            types = (provider.linked_type(target.type, name) for name in names) if target else ()
-            if not (target and (linked := next(filter(None, types), None))):
+        for address, attribute in targets(expression, scope):
+            target = self.resources.get(address) or self._lone_instances.get(address)
+            linked = _linked_type(target, attribute) if target else None
+            if not (target and linked):
                 return []
-            links.append(_link_to(target, linked))
+            name = text_in(target.values["name"]) or Unknown.named(f"${{{target.address}.name}}")
+            project, location = (text_in(target.values[key]) for key in ("project", linked.place))
+            links.append(linked.link(name, project, location))
         return links
 
 
-def _handler_url(expression: object, place: Place) -> str:
+def _handler_url(expression: object, scope: PlanScope) -> str:
     """The reference, if all that the expression reads is the address of one handler."""
-    read = targets(expression, place)
+    read = targets(expression, scope)
     if len(read) != 1:
         return ""
     address, attribute = read[0]
@@ -183,21 +172,22 @@ def _handler_url(expression: object, place: Place) -> str:
     return f"{address}.{attribute}" if is_handler and attribute else ""
 
 
-def _link_to(target: Planned, known: provider.ResourceType) -> Text:
-    values = target.values
-    name = text_in(values["name"]) or Unknown.named(f"${{{target.address}.name}}")
-    return known.link(name, text_in(values["project"]), text_in(values[known.place]))
+def _linked_type(target: Planned, attribute: str | None) -> provider.ResourceType | None:
+    if attribute:
+        return provider.linked_type(target.type, attribute)
+    # A splat hides its attribute, which for a group's manager is `instance_group`.
+    return _linked_type(target, "instance_group") or _linked_type(target, "id")
 
 
-def _paired(node: Node, configured: object) -> list[object]:
+def _paired(node: Node, configuration: object) -> list[object]:
     """Each block's expressions, or None where they cannot be told."""
     blocks = node.items
-    if not isinstance(configured, list) or len(configured) != len(blocks):
+    if not isinstance(configuration, list) or len(configuration) != len(blocks):
         return [None] * len(blocks)
     if node.key != "backend":
-        return configured
+        return configuration
     # Backends are a set, which a plan lists in an order of its own.
-    left, paired = [*configured], list[object]()
+    left, paired = [*configuration], list[object]()
     for block in blocks:
         # Of the blocks whose constants fit, the one with the most of them is the surest.
         fitting = [each for each in left if all(_fits(block, *pair) for pair in _constants(each))]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from trafficlint import limits
 from trafficlint.dialects.terraform.plan_references import member
-from trafficlint.dialects.terraform.provider import CHECKED, TYPES
+from trafficlint.dialects.terraform.provider import CHECKED
 from trafficlint.source import Source
 from trafficlint.syntax.json_tree import parse_json
 from trafficlint.syntax.parsed import ParseError, too_many_values
@@ -27,7 +27,8 @@ class Planned(NamedTuple):
     # What is secret on one side of a change would be given away by the other, so both are here.
     sensitive: list[object]
     is_replaced: bool
-    former_address: str
+    is_data_source: bool
+    former_addresses: list[str]
 
 
 class _Cursor:
@@ -38,7 +39,7 @@ class _Cursor:
         self.at = text.index("{")
         self._keep = json.JSONDecoder().raw_decode
         self._drop = json.JSONDecoder(object_pairs_hook=len).raw_decode
-        self._gap = re.compile(r"[\s,:]*").match
+        self._token = re.compile(r"[^\s,:]|\Z")
 
     def value(self) -> Any:
         value, self.at = self._keep(self.text, self.at)
@@ -60,15 +61,14 @@ class _Cursor:
         self.at += 1
 
     def _next(self) -> int:
-        gap = self._gap(self.text, self.at)
-        self.at = gap.end() if gap else self.at
+        self.at = next(self._token.finditer(self.text, self.at)).start()
         return self.at
 
 
 class PlanFile:
-    """`resources` are of the `types`, by default the checked and named. Raises ValueError."""
+    """`resources` are those of the `types`. Raises ValueError."""
 
-    def __init__(self, source: Source, before: bool, types: Container[str] = TYPES) -> None:
+    def __init__(self, source: Source, before: bool, types: Container[str]) -> None:
         self._types = types
         self.configuration: object = None
         self._variables: object = None
@@ -133,6 +133,7 @@ class PlanFile:
             node.key_end += start
         # The resource is shown at its address.
         head = tree["address"] or tree
+        former = entry.get("previous_address")
         marks = [member(change, key) for key in ("before_sensitive", "after_sensitive")]
         yield Planned(
             str(entry.get("address")),
@@ -141,7 +142,8 @@ class PlanFile:
             member(change, f"{side}_unknown"),
             [mark for mark in (*marks, entry.get("sensitive_values")) if mark],
             is_replaced=side == "after" and member(change, "actions") in _REPLACING,
-            former_address=str(entry.get("previous_address") or ""),
+            is_data_source=entry.get("mode") == "data",
+            former_addresses=[str(former)] if former else [],
         )
 
 

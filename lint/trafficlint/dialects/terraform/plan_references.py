@@ -23,7 +23,7 @@ def without_key(address: str) -> str:
     return re.sub(rf"{_KEY}$", "", address)
 
 
-class Place(NamedTuple):
+class PlanScope(NamedTuple):
     """An instance of a module, and the key of the instance whose expressions are being read."""
 
     configuration: object
@@ -31,36 +31,36 @@ class Place(NamedTuple):
     key: str = ""
     # The module's call, and where that stands.
     call: object = None
-    caller: "Place | None" = None
+    caller: "PlanScope | None" = None
 
-    def inside(self, name: str, key: str) -> "Place":
+    def inside(self, name: str, key: str) -> "PlanScope":
         call = member(member(self.configuration, "module_calls"), name)
         prefix = f"{self.prefix}module.{name}{key}."
-        return Place(member(call, "module"), prefix, "", call, self._replace(key=key))
+        return PlanScope(member(call, "module"), prefix, "", call, self._replace(key=key))
 
 
-class Configured:
+class PlanConfiguration:
     def __init__(self, configuration: object) -> None:
-        self._root = Place(member(configuration, "root_module"))
+        self._root = PlanScope(member(configuration, "root_module"))
         self._resources: dict[int, dict[str, object]] = {}
 
-    def find(self, address: str) -> tuple[Place, object]:
+    def find(self, address: str) -> tuple[PlanScope, object]:
         """Where an instance stands, and its expressions. None for those if they are not shown."""
-        place, steps = self._root, re.findall(_STEP, address)
+        scope, steps = self._root, re.findall(_STEP, address)
         while len(steps) > 2 and steps[0][0] == "module":
-            place, steps = place.inside(*steps[1]), steps[2:]
-        if id(place.configuration) not in self._resources:
-            listed = member(place.configuration, "resources")
+            scope, steps = scope.inside(*steps[1]), steps[2:]
+        if id(scope.configuration) not in self._resources:
+            listed = member(scope.configuration, "resources")
             resources = listed if isinstance(listed, list) else []
-            self._resources[id(place.configuration)] = {
+            self._resources[id(scope.configuration)] = {
                 str(member(resource, "address")): member(resource, "expressions") or {}
                 for resource in resources
             }
-        expressions = self._resources[id(place.configuration)].get(".".join(n for n, _ in steps))
-        return place._replace(key=steps[-1][1] if steps else ""), expressions
+        expressions = self._resources[id(scope.configuration)].get(".".join(n for n, _ in steps))
+        return scope._replace(key=steps[-1][1] if steps else ""), expressions
 
 
-def targets(expression: object, place: Place, depth: int = 0) -> list[tuple[str, str | None]]:
+def targets(expression: object, scope: PlanScope, depth: int = 0) -> list[tuple[str, str | None]]:
     """Each resource that an expression reads, by address, with the attribute if it is shown.
 
     An entry that is not a resource's address stands for something that cannot be followed.
@@ -69,7 +69,7 @@ def targets(expression: object, place: Place, depth: int = 0) -> list[tuple[str,
     written = [str(each) for each in listed] if isinstance(listed, list) else []
     # Terraform also lists every shorter form of a reference.
     shorter = {each[: end.start()] for each in written for end in re.finditer(r"[.\[]", each)}
-    key = place.key if any(each in _INSTANCE_KEYS for each in written) else ""
+    key = scope.key if any(each in _INSTANCE_KEYS for each in written) else ""
     # In `service[var.name].id`, Terraform lists the block and, apart from it, what picks its key.
     blocks = [each for each in written if re.fullmatch(r"google_\w+\.[\w-]+", each)]
     if len(blocks) == 1 and blocks[0] not in shorter:
@@ -77,28 +77,28 @@ def targets(expression: object, place: Place, depth: int = 0) -> list[tuple[str,
     found = []
     for reference in dict.fromkeys(written):
         if reference not in shorter and reference not in _INSTANCE_KEYS:
-            found += _follow(reference, key, place, depth) or [(reference, None)]
+            found += _follow(reference, key, scope, depth) or [(reference, None)]
             if len(found) > limits.NESTING_DEPTH:
                 return []
     return found
 
 
-def _follow(reference: str, key: str, place: Place, depth: int) -> list[tuple[str, str | None]]:
+def _follow(reference: str, key: str, scope: PlanScope, depth: int) -> list[tuple[str, str | None]]:
     steps = re.findall(_STEP, reference)
     names = [name for name, _ in steps]
     if len(steps) < 2 or depth > 2 * limits.TERRAFORM_MODULE_DEPTH:
         return []
     if names[0] == "var":
-        if place.caller is None or len(steps) > 2 or steps[1][1]:
+        if scope.caller is None or len(steps) > 2 or steps[1][1]:
             return []
-        return targets(member(member(place.call, "expressions"), names[1]), place.caller, depth + 1)
+        return targets(member(member(scope.call, "expressions"), names[1]), scope.caller, depth + 1)
     if names[0] == "module":
         if len(steps) != 3 or steps[2][1]:
             return []
-        inside = place.inside(*steps[1])
+        inside = scope.inside(*steps[1])
         output = member(member(inside.configuration, "outputs"), names[2])
         return targets(member(output, "expression"), inside, depth + 1)
     length = 3 if names[0] == "data" else 2
     address = ".".join(map("".join, steps[:length]))
     attribute = ".".join(names[length:]) or None
-    return [(place.prefix + address + ("" if attribute else key), attribute)]
+    return [(scope.prefix + address + ("" if attribute else key), attribute)]

@@ -1,12 +1,13 @@
 """Where Google's provider differs from the API. The rest is in its table and the schemas."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
 from trafficlint.dialects.terraform.provider_schema import every_attribute
 from trafficlint.kinds import KINDS
 from trafficlint.model.resource import Resource, TerraformType, Traits, compute_types
-from trafficlint.shape.schema import Shape, load_schema
+from trafficlint.shape.schema import Shape
 from trafficlint.tree import Text, Unknown, join
 from trafficlint.wording import snake_case
 
@@ -117,23 +118,17 @@ def fields_of(shape: Shape) -> dict[str, str]:
 
 
 @cache
-def _blocks() -> list[tuple[tuple[str, ...], Shape]]:
-    roots = (load_schema(kind.kind).root for kind in {*CHECKED.values()})
-    return [block for root in roots for block in root.descendants()]
-
-
-@cache
 def is_block(name: str) -> bool:
     return any(each == name and facts.block is not None for each, facts in every_attribute())
 
 
 @cache
-def _spellings() -> dict[str, str]:
-    names = {field: name for _, shape in _blocks() for name, field in fields_of(shape).items()}
-    return {facts.field: name for name, facts in every_attribute() if facts.field} | names
-
-
 def spell(path: str) -> str:
     """A field's name or dotted path in the provider's words. Other words stay as they are."""
-    names = _spellings()
-    return names.get(path) or ".".join(names.get(word, word) for word in path.split("."))
+    if not re.match("[a-z]|IP", path):  # Such as a header's name, or an enum's value.
+        return path
+    renamed = (name for name, facts in every_attribute() if facts.field == path)
+    if "." in path:
+        return next(renamed, None) or ".".join(map(spell, path.split(".")))
+    is_attribute = any(name == attribute_name(path) for name, _ in every_attribute())
+    return attribute_name(path) if is_attribute else next(renamed, path)

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ OPEN_DEFAULTS: dict[object, Unknown] = {
 }
 
 
-class Attribute(NamedTuple):
+class AttributeSchema(NamedTuple):
     """Versions below `since` do not require it, and have the default `before`."""
 
     is_required: bool = False
@@ -35,13 +34,6 @@ class Attribute(NamedTuple):
     since: int = 0
     before: object = None
 
-    @property
-    def attributes(self) -> "Attributes":
-        return {} if self.block is None else _block(self.block)
-
-    def is_required_by(self, versions: frozenset[int]) -> bool:
-        return self.is_required and min(versions) >= self.since
-
     def default_under(self, versions: frozenset[int]) -> object:
         if max(versions) < self.since:
             return self.before
@@ -51,8 +43,7 @@ class Attribute(NamedTuple):
         return self.default
 
 
-Attributes = dict[str, Attribute]
-UNLISTED = Attribute()
+UNLISTED = AttributeSchema()
 
 
 @cache
@@ -61,15 +52,31 @@ def _table() -> Any:
         return json.load(file)
 
 
+def block_of(type_name: str) -> int | None:
+    """Where a type of resource has its attributes in the table."""
+    block: int | None = _table()["types"].get(type_name)
+    return block
+
+
 @cache
-def _block(index: int) -> Attributes:
-    return {name: Attribute(**facts) for name, facts in _table()["blocks"][index].items()}
+def attributes_in(block: int | None) -> dict[str, AttributeSchema]:
+    listed = {} if block is None else _table()["blocks"][block]
+    return {name: AttributeSchema(**facts) for name, facts in listed.items()}
 
 
-def attributes_of(type_name: str) -> Attributes:
-    return Attribute(block=_table()["types"].get(type_name)).attributes
+@cache
+def required_in(block: int | None, versions: frozenset[int]) -> list[str]:
+    listed = attributes_in(block).items()
+    return [name for name, each in listed if each.is_required and min(versions) >= each.since]
 
 
-def every_attribute() -> Iterator[tuple[str, Attribute]]:
-    for index in range(len(_table()["blocks"])):
-        yield from _block(index).items()
+@cache
+def defaults_in(block: int | None, versions: frozenset[int]) -> dict[str, object]:
+    defaults = {name: each.default_under(versions) for name, each in attributes_in(block).items()}
+    return {name: value for name, value in defaults.items() if value is not None}
+
+
+@cache
+def every_attribute() -> list[tuple[str, AttributeSchema]]:
+    blocks = map(attributes_in, range(len(_table()["blocks"])))
+    return [pair for attributes in blocks for pair in attributes.items()]

@@ -1,11 +1,10 @@
-"""What to say of a call of a registry or git module."""
+"""What to say of a call of a module that is not wholly read."""
 
 import os
-import shlex
 
 from trafficlint.dialects.document import UNREAD, Document, Unmodelled, unread
-from trafficlint.dialects.terraform.configuration import source_of
-from trafficlint.dialects.terraform.installed import looks_like_ours, may_be_ours
+from trafficlint.dialects.terraform.configuration import source_of, version_of
+from trafficlint.dialects.terraform.installed import is_local, looks_like_ours, may_be_ours
 from trafficlint.dialects.terraform.scope import Instance
 from trafficlint.dialects.terraform.versions import is_exact
 from trafficlint.finding import found
@@ -14,27 +13,34 @@ from trafficlint.source import display_path
 from trafficlint.tree import digest
 
 
-def not_installed(call: Instance) -> Document | None:
-    source, head = source_of(call.block), call.block.head
-    if not may_be_ours(source):
+def not_read(call: Instance) -> Document | None:
+    source, state = source_of(call.block), "is not installed"
+    if is_local(source):
+        state = "lies outside the repository"
+    elif not may_be_ours(source):
         return None
-    state = "is not installed"
-    if call.copy_on_disk:
+    elif call.copy_on_disk:
         state = "is installed from another source or version"
-    part = Unmodelled(call.address, head, call.origin, f"the module {state}", is_module=True)
-    if not looks_like_ours(source):
+    reason = f"the module {state}"
+    part = Unmodelled(call.address, call.block.head, call.origin, reason, is_module=True)
+    if not (is_local(source) or looks_like_ours(source)):
         return Document(unmodelled=[part], skipped=f"calls {call.address}, which {state}")
-    folder = display_path(call.module.root.folder)
-    option = "" if folder == os.curdir else f" -chdir={shlex.quote(folder)}"
-    name = f"module.{call.block.labels[0]}"
     note = found(
         _users_call(call).block.head,
-        f"{name} {state}, so it is not read",
+        f"module.{call.block.labels[0]} {state}, so it is not read",
         label="nothing in it is checked",
-        help=f"run `terraform{option} get`, or `init`, which install it; or check a plan",
+        help=f"{'move it in' if is_local(source) else _how_to_install(call)}; or check a plan",
         rule=RuleId.UNREAD_DEFINITION,
     )
     return Document(findings=[(note, None)], unmodelled=[part], skipped=UNREAD)
+
+
+def _how_to_install(call: Instance) -> str:
+    import shlex
+
+    folder = display_path(call.module.root.folder)
+    option = "" if folder == os.curdir else f" -chdir={shlex.quote(folder)}"
+    return f"run `terraform{option} get`, or `init`, which install it"
 
 
 def partly_read(call: Instance, path: str) -> Document:
@@ -46,12 +52,12 @@ def partly_read(call: Instance, path: str) -> Document:
 
 def _users_call(call: Instance) -> Instance:
     """The call itself, unless it is in someone else's module."""
-    return [*call.module.callers, call][0] if call.module.is_foreign else call
+    return call.lineage[0] if call.module.is_foreign else call
 
 
 def open_version(call: Instance) -> Document | None:
     """One installed copy may suit two constraints, though `init` would choose otherwise for one."""
-    constraint = str(call.block.body.literal("version") or "")
+    constraint = version_of(call.block)
     if not constraint or is_exact(constraint):
         return None
     key, reason = f"the version of {call.address}", "only the installed one was read"

@@ -1,7 +1,8 @@
-"""`count` and `for_each`: the instances that they give, and what each one's expressions see."""
+"""`count`, `for_each` and `dynamic`: the instances that they give, and the names that each sees."""
 
 from trafficlint import limits
-from trafficlint.dialects.terraform.evaluate import Names
+from trafficlint.dialects.terraform.configuration import iterator_of
+from trafficlint.dialects.terraform.evaluate import Evaluator, Names
 from trafficlint.dialects.terraform.unknowns import derived
 from trafficlint.dialects.terraform.values import (
     EvaluationError,
@@ -11,14 +12,14 @@ from trafficlint.dialects.terraform.values import (
     entries,
 )
 from trafficlint.limits import Budget
-from trafficlint.syntax.hcl import Block
+from trafficlint.syntax.hcl import Block, Body
 
 
 def repeated_by(block: Block) -> str | None:
     return next((word for word in ("count", "for_each") if word in block.body.attributes), None)
 
 
-def check_instances(amount: float, budget: Budget) -> None:
+def _check_instances(amount: float, budget: Budget) -> None:
     if amount > limits.TERRAFORM_INSTANCES:
         most = limits.TERRAFORM_INSTANCES
         raise limits.LimitError(f"a block in it repeats more than the limit of {most:,} times")
@@ -33,12 +34,12 @@ def repetitions(block: Block, amount: Value, budget: Budget) -> dict[str | int, 
             number = max(int(as_number(amount.data)), 0)
         except EvaluationError:
             return None
-        check_instances(number, budget)
+        _check_instances(number, budget)
         return {i: {"count": Value({"index": Value(i, amount.span)}, span)} for i in range(number)}
     # An empty list may be a set or a map by its declared type.
     if not (isinstance(amount.data, dict | SetOf) or amount.data == []):
         return None
-    check_instances(len(amount.data), budget)
+    _check_instances(len(amount.data), budget)
     keyed = entries(amount)
     if not all(isinstance(key.data, str) for key, _ in keyed):
         return None
@@ -54,3 +55,22 @@ def unknown_repetition(block: Block, amount: Value) -> Names:
         for part in ("index", "key", "value")
     }
     return {"count" if repeated_by(block) == "count" else "each": Value(parts, block.head)}
+
+
+class Dynamic:
+    """A `dynamic` block, with the value of its `for_each`. That is null if it is malformed."""
+
+    def __init__(self, block: Block, names: Names, evaluator: Evaluator) -> None:
+        self._block, self._names, self._budget = block, names, evaluator.budget
+        self._contents = block.body.of_type("content")
+        given = evaluator.attribute(block.body, "for_each", names) if self._contents else None
+        self.collection = given or Value(None, block.head)
+        self.is_known = isinstance(self.collection.data, list | dict)
+
+    def content(self, key: Value, value: Value) -> tuple[Body, Names]:
+        item = Value({"key": key, "value": value}, value.span)
+        return self._contents[0].body, {**self._names, iterator_of(self._block): item}
+
+    def contents(self) -> list[tuple[Body, Names]]:
+        _check_instances(len(self.collection.data), self._budget)
+        return [self.content(key, value) for key, value in entries(self.collection)]

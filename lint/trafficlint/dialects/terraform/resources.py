@@ -1,149 +1,98 @@
-"""Expand one instance of a resource into a tree, and say where its values came from."""
+"""Expand one instance of a resource into a tree in the provider's words, and translate that."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Set
 
 from trafficlint.dialects.document import Document, Unmodelled
 from trafficlint.dialects.terraform import origins, provider
-from trafficlint.dialects.terraform.configuration import block_type, iterator_of
+from trafficlint.dialects.terraform.configuration import block_type
 from trafficlint.dialects.terraform.evaluate import Names
 from trafficlint.dialects.terraform.moves import former_addresses
-from trafficlint.dialects.terraform.repetition import check_instances, repeated_by
+from trafficlint.dialects.terraform.provenance import Provenance
+from trafficlint.dialects.terraform.repetition import Dynamic, repeated_by
 from trafficlint.dialects.terraform.scope import Instance
 from trafficlint.dialects.terraform.switches import Switches, switches_of
 from trafficlint.dialects.terraform.translate import Translation
 from trafficlint.dialects.terraform.unknowns import causes, derived, name_of, unknown
-from trafficlint.dialects.terraform.values import Links, Members, Value, entries, pieces_of
-from trafficlint.finding import Finding, Related, Severity, found
+from trafficlint.dialects.terraform.values import Links, Members, Value
+from trafficlint.finding import Finding, found
 from trafficlint.model.resource import Origin
 from trafficlint.rule_ids import RuleId
 from trafficlint.source import Span
 from trafficlint.syntax.hcl import Block, Body
-from trafficlint.syntax.hcl_nodes import Expression
 from trafficlint.tree import Node, Unknown, digest
 
 
-class Expansion:
-    """`document` holds the resource, and `paths` are the files that its findings may point into."""
+def read_resource(
+    instance: Instance, origin: Origin, versions: frozenset[int], switches: Switches | None
+) -> tuple[Document, set[str]]:
+    """The resource, and the files that its findings may point into."""
 
-    def __init__(
-        self,
-        instance: Instance,
-        origin: Origin,
-        versions: frozenset[int],
-        switches: Switches | None,
-    ) -> None:
+    def explain(finding: Finding) -> Finding:
+        return provenance.explain(finding, translation.default_notes(finding), resource.head.place)
+
+    provenance = Provenance(instance)
+    origin = origin._replace(
+        former_addresses=former_addresses(instance),
+        made_by=provenance.made_by,
+        is_conditional=instance.is_conditional,
+        explain=explain,
+    )
+    expansion = _Expansion(instance, provenance, switches)
+    translation = Translation(instance.block.labels[0], origin, versions)
+    document = translation.document(expansion.tree())
+    (resource,) = document.resources
+    repeats = ((finding, resource) for finding in expansion.repeats)
+    parts = (p._replace(resource=resource) for p in (*_conditions(instance), *expansion.unmodelled))
+    document = document._replace(
+        findings=[*document.findings, *repeats], unmodelled=[*document.unmodelled, *parts]
+    )
+    keys = (attribute.key for attribute in instance.block.body.written)
+    return document, {span.source.path for span in (*keys, *provenance.uses)}
+
+
+def _conditions(instance: Instance) -> Iterator[Unmodelled]:
+    """What decides whether the resource exists, and which of its settings are applied."""
+    for each in instance.lineage:
+        if each.condition:
+            key = f"the {repeated_by(each.block)} of {each.address}"
+            reason = f"it depends on {_cause_of(each.condition)}"
+            yield Unmodelled(key, each.block.head, digest(each.condition.fingerprint), reason)
+    for lifecycle in instance.block.body.of_type("lifecycle"):
+        for name in ("ignore_changes", "replace_triggered_by"):
+            if attribute := lifecycle.body.attributes.get(name):
+                code = re.sub(r"(#|//).*", "", attribute.value.span.text)
+                words = sorted(re.findall(r"[\w.-]+", code))
+                reason = "its effect depends on the state"
+                yield Unmodelled(f"`{name}`", attribute.key, digest(words), reason, is_dormant=True)
+
+
+class _Expansion:
+    def __init__(self, instance: Instance, provenance: Provenance, switches: Switches | None):
         self.instance = instance
-        self._switches = switches
-        self._unmodelled = [*self._conditions()]
-        # The folders of the installed modules that it is in.
-        self._foreign = tuple(
-            os.path.join(call.called.configuration.folder, "")
-            for call in instance.module.callers
-            if call.called and call.called.is_foreign
-        )
-        # The caller's values that an installed module has made part of a longer text.
-        self._parts: set[Span] = set()
         self.evaluator = instance.module.evaluator
-        # For each value that is written elsewhere, the attributes that it is given to.
-        self._uses: dict[Span, list[Span]] = {}
-        self._repeats: list[Finding] = []
-        block = instance.block
-        callers = instance.module.callers
-        calls = [each for each in callers if each.installed] or callers
-        origin = origin._replace(
-            address=instance.address,
-            former_addresses=former_addresses(instance),
-            made_by=calls[0].block.head if calls else None,
-            is_conditional=instance.is_conditional,
-            explain=self.explain,
-        )
-        translation = Translation(block.labels[0], origin, versions)
-        self._default_notes = translation.default_notes
-        fields = self._body(block.body, instance.names, provider.OWN)
+        self.provenance = provenance
+        self.switches = switches
+        self.unmodelled: list[Unmodelled] = []
+        self.repeats: list[Finding] = []
+
+    def tree(self) -> Node:
+        block = self.instance.block
+        fields = self._body(block.body, self.instance.names, provider.OWN)
         for name in ("project", provider.TYPES[block.labels[0]].place, "desired_state"):
-            if value := instance.setting(name):
-                attribute = block.body.attributes.get(name)
-                fields[name] = (
-                    self._node(value, attribute.key, attribute.value.span)
-                    if attribute
-                    else Node(value.data, *block.head)
-                )
-        document = translation.document(
-            Node(fields, *block.span, "", block.head.start, block.head.end)
-        )
-        (resource,) = document.resources
-        repeats = [(finding, resource) for finding in self._repeats]
-        parts = (part._replace(resource=resource) for part in self._unmodelled)
-        self.document: Document = document._replace(
-            findings=[*document.findings, *repeats], unmodelled=[*document.unmodelled, *parts]
-        )
-        keys = (attribute.key for attribute in block.body.written)
-        self.paths = {span.source.path for span in (*keys, *self._uses)}
+            value, attribute = self.instance.setting(name), block.body.attributes.get(name)
+            if value and attribute:
+                fields[name] = self._node(value, attribute.key, attribute.value.span)
+            elif value:
+                fields[name] = Node(value.data, *block.head)
+        return Node(fields, *block.span, "", block.head.start, block.head.end)
 
-    def _conditions(self) -> Iterator[Unmodelled]:
-        """What decides whether the resource exists, and which of its settings are applied."""
-        instance = self.instance
-        for each in (*instance.module.callers, instance):
-            if each.condition:
-                key = f"the {repeated_by(each.block)} of {each.address}"
-                reason = f"it depends on {_cause_of(each.condition)}"
-                yield Unmodelled(key, each.block.head, digest(each.condition.fingerprint), reason)
-        for lifecycle in instance.block.body.of_type("lifecycle"):
-            for name in ("ignore_changes", "replace_triggered_by"):
-                if attribute := lifecycle.body.attributes.get(name):
-                    code = re.sub(r"(#|//).*", "", attribute.value.span.text)
-                    words = sorted(re.findall(r"[\w.-]+", code))
-                    reason = "its effect depends on the state"
-                    yield Unmodelled(
-                        f"`{name}`", attribute.key, digest(words), reason, is_dormant=True
-                    )
-
-    def explain(self, finding: Finding) -> Finding:
-        written = finding.related
-        notes = [*self._default_notes(finding)]
-        for span in finding.spans:
-            uses = self._uses.get(span, [])
-            named = [key for key in uses if f"`{key.text}`" in finding.message] or uses
-            notes += (Related(key, f"{key.text} takes this value") for key in named[:1])
-        for call in reversed(self.instance.module.callers):
-            notes.append(Related(call.block.head, f"as called by {call.address}"))
-        finding = finding._replace(related=(*dict.fromkeys((*finding.related, *notes)),))
-        return self._at_the_caller(finding, written) if self._foreign else finding
-
-    def _is_foreign(self, span: Span) -> bool:
-        return span.source.path.startswith(self._foreign)
-
-    def _at_the_caller(self, finding: Finding, written: Sequence[Related]) -> Finding:
-        """Someone else's module is not the user's to edit. `written` are the rule's own places."""
-        edited = [edit.span for edit in finding.fix.edits] if finding.fix else []
-        if any(map(self._is_foreign, edited)) or finding.span in self._parts:
-            finding = finding._replace(fix=None)
-        # A finding about the whole resource is shown at its name, which is then no cause of it.
-        is_about_name = "name" in finding.rule or "`name`" in finding.message
-        name = None if is_about_name else self.document.resources[0].head.place
-        places = (finding.span, *(span for span, _ in written))
-        own = next((span for span in places if span != name and not self._is_foreign(span)), None)
-        if own == finding.span:
-            return finding
-        if own is None:
-            own = self.document.resources[0].origin.made_by or finding.span
-            finding = finding._replace(severity=Severity.NOTE)
-        others = (each for each in finding.related if each.span != own)
-        inside = (
-            [Related(finding.span, "in the installed module")]
-            if self._is_foreign(finding.span)
-            else []
-        )
-        return finding._replace(span=own, related=(*inside, *others))
-
-    def _body(self, body: Body, names: Names, skipped: Set[str]) -> dict[str, Node]:
+    def _body(self, body: Body, names: Names, skipped: Set[str] = frozenset()) -> dict[str, Node]:
         fields: dict[str, Node] = {}
         for attribute in body.written:
             name = attribute.key.text
             if attribute is not body.attributes[name]:
-                self._repeats.append(_set_twice(attribute.key, body.attributes[name].key))
+                self.repeats.append(_set_twice(attribute.key, body.attributes[name].key))
             elif name not in skipped:
                 value = self.evaluator.value(attribute.value, names)
                 self.evaluator.budget.spend(value.size)
@@ -160,42 +109,32 @@ class Expansion:
     def _blocks(self, block: Block, names: Names) -> Iterator[Node]:
         self.evaluator.budget.spend(2)
         if block.type != "dynamic":
-            yield _at(block, self._body(block.body, names, set()))
+            yield _at(block, self._body(block.body, names))
             return
-        attributes, contents = block.body.attributes, block.body.of_type("content")
-        repeated = attributes["for_each"].value if contents and "for_each" in attributes else None
-        collection = self.evaluator.value(repeated, names) if repeated else Value(None, block.head)
-        if not (repeated and isinstance(collection.data, list | dict)):
-            origin = digest(origins.of_block(block, names, self.evaluator))
-            if repeated and isinstance(collection.data, Links):
-                # There is at least one, so what is wrong with each of them is certain.
-                link = collection.data.member(0, repeated.span)
-                each = Value(
-                    {"key": unknown("key", link.span, origin=origin), "value": link}, link.span
-                )
-                yield _at(
-                    block, self._body(contents[0].body, {**names, iterator_of(block): each}, set())
-                )
-            yield _at(block, unknown(_cause_of(collection), block.head, origin=origin).data)
+        dynamic = Dynamic(block, names, self.evaluator)
+        collection = dynamic.collection
+        if dynamic.is_known:
+            if not collection.data:
+                self._note_turned_off(block, names)
+            yield from (_at(block, self._body(*content)) for content in dynamic.contents())
             return
-        if not collection.data:
-            self._note_turned_off(block, repeated, names)
-        check_instances(len(collection.data), self.evaluator.budget)
-        iterator = iterator_of(block)
-        for key, value in entries(collection):
-            inner = {**names, iterator: Value({"key": key, "value": value}, value.span)}
-            yield _at(block, self._body(contents[0].body, inner, set()))
+        origin = origins.of_block(block, names, self.evaluator)
+        if isinstance(collection.data, Links):
+            # There is at least one, so what is wrong with each of them is certain.
+            link = collection.data.member(0, block.body.attributes["for_each"].value.span)
+            key = unknown("key", link.span, origin=origin)
+            yield _at(block, self._body(*dynamic.content(key, link)))
+        yield _at(block, unknown(_cause_of(collection), block.head, origin=origin).data)
 
-    def _note_turned_off(self, block: Block, repeated: Expression, names: Names) -> None:
+    def _note_turned_off(self, block: Block, names: Names) -> None:
         """In a root module, other variables may turn a dynamic block on."""
         module = self.instance.module
-        twin = self._switches.twin(module) if self._switches and not module.call else None
-        if twin and (variables := switches_of(twin.evaluator.value(repeated, names))):
-            content = [origins.of_block(block, names, each.evaluator) for each in (module, twin)]
+        other = self.switches.reopened(module) if self.switches and not module.call else None
+        if other and (variables := switches_of(Dynamic(block, names, other.evaluator).collection)):
+            content = [origins.of_block(block, names, each.evaluator) for each in (module, other)]
             key, reason = f"the dynamic `{block_type(block)}`", f"var.{variables[0]} turns it off"
-            self._unmodelled.append(
-                Unmodelled(key, block.head, digest(content), reason, is_dormant=True)
-            )
+            part = Unmodelled(key, block.head, digest(content), reason, is_dormant=True)
+            self.unmodelled.append(part)
 
     def _blank_behind(self, empty: Value, name: str, is_item: bool) -> str | None:
         """The variable that was left empty where something is needed."""
@@ -206,13 +145,8 @@ class Expansion:
 
     def _node(self, value: Value, key: Span, written: Span, is_item: bool = False) -> Node:
         """A value that is written elsewhere is shown there, since that is the line to change."""
-        data, span = value.data, value.span
-        if self._is_foreign(span):
-            given = (piece.span for piece in pieces_of(value) if not self._is_foreign(piece.span))
-            if part := next(given, None):
-                span = part
-                self._parts.add(part)
-        is_here = span.source is written.source and written.start <= span.start < written.end
+        value = self.provenance.shown(value)
+        data, span, is_here = value.data, value.span, value.is_written_in(written)
         if isinstance(data, Members):
             data = derived("{}", span, value).data
         elif data in (None, "", []) and (variable := self._blank_behind(value, key.text, is_item)):
@@ -227,7 +161,7 @@ class Expansion:
         if not is_here and (data is None or isinstance(data, Unknown) or not span.source.path):
             span, is_here = written, True
         if not is_here:
-            self._uses.setdefault(span, []).append(key)
+            self.provenance.uses.setdefault(span, []).append(key)
             # A key that overlaps its value tells `edits` that others may use this value too.
             return Node(data, *span, "" if is_item else key.text, span.start, span.end)
         if is_item:

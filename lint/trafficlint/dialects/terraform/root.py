@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from trafficlint import limits
 from trafficlint.dialects.document import Document, Unmodelled
 from trafficlint.dialects.terraform import provider, remote
-from trafficlint.dialects.terraform.configuration import Configuration
+from trafficlint.dialects.terraform.configuration import Configuration, version_of
 from trafficlint.dialects.terraform.data_files import DataFiles
 from trafficlint.dialects.terraform.environments import Deployment
 from trafficlint.dialects.terraform.files import Files
 from trafficlint.dialects.terraform.inputs import Inputs
 from trafficlint.dialects.terraform.installed import MANIFEST, looks_like_ours
 from trafficlint.dialects.terraform.provider_schema import VERSIONS
-from trafficlint.dialects.terraform.resources import Expansion
+from trafficlint.dialects.terraform.resources import read_resource
 from trafficlint.dialects.terraform.scope import Instance, Module, Root
 from trafficlint.dialects.terraform.switches import Switches, switches_of
 from trafficlint.dialects.terraform.values import new_budget
@@ -38,13 +38,16 @@ class Evaluation:
         self,
         folder: str,
         files: Files,
-        facts_for: Callable[[str], Facts],
         deployment: Deployment,
         uses_variables: bool = True,
     ) -> None:
         self.folder = folder
         self.environment = deployment.environment
         self.unit = deployment.unit
+        # What tells its resources from those of other roots and environments.
+        self._root = (
+            os.pathsep.join((folder, self.environment.path)) if self.environment else folder
+        )
         self._own_files = deployment.inputs
         self.documents: dict[str, list[Document]] = defaultdict(list)
         # Why the evaluation was given up.
@@ -57,20 +60,20 @@ class Evaluation:
         self.variables: set[str] = set()
         self.modules: list[Module] = []
         self._files = files
-        self._facts_for = facts_for
         self._budget = new_budget()
         self._switches = Switches(self._open_root) if uses_variables else None
         self._versions = VERSIONS
-        facts = facts_for(next(iter(files.sources_in(folder)), folder))
-        self.folders.update(map(os.path.dirname, facts.var_files))
+        self.folders.update(map(os.path.dirname, files.facts_of(folder).var_files))
         try:
-            self._inputs = Inputs(folder, files, facts, deployment)
+            self._inputs = Inputs(folder, files, deployment)
             self.var_files = self._inputs.paths
             self._evaluate(self._open_root(lambda name: not uses_variables))
         except limits.LimitError as error:
             self.refusal = str(error)
         except RecursionError:
             self.refusal = "its blocks, expressions or references nest too deeply"
+        if self.refusal:
+            self.documents.clear()
 
     def depends_on(self, path: str) -> bool:
         folder = os.path.dirname(path)
@@ -85,6 +88,7 @@ class Evaluation:
 
         root = Root(
             self.folder,
+            "" if self._files.context.is_comparison else self._root,
             self._configuration,
             self._files.manifest(self.folder),
             self.data_files,
@@ -94,11 +98,12 @@ class Evaluation:
             blanks={},
             public=set(),
         )
-        return Module(self._configuration(self.folder), root, None)
+        return Module(self._files.configuration(self.folder), root, None)
 
-    def _configuration(self, folder: str) -> Configuration:
+    def _configuration(self, folder: str) -> Configuration | None:
         self.folders.add(folder)
-        return self._files.configuration(folder)
+        files = self._files
+        return files.configuration(folder) if files.may_call(folder, self.folder) else None
 
     def _evaluate(self, top: Module) -> None:
         self.modules = modules = [*self._under(top)] if self._switches else [top]
@@ -119,10 +124,10 @@ class Evaluation:
     def _blocks(self, module: Module) -> Iterator[Block]:
         """Our resources, and the calls that may lead to more."""
         configuration = module.configuration
-        yield from (b for b in configuration.named("resource") if b.labels[0] in provider.CHECKED)
+        yield from (b for b in configuration.of_type("resource") if b.labels[0] in provider.CHECKED)
         if not self._switches:
             return
-        for block in configuration.named("module"):
+        for block in configuration.of_type("module"):
             folder = configuration.calls.get(block.labels[0])
             self.folders.update(self._files.reach(folder) if folder else ())
             if folder is None or self._files.may_lead_to_ours(folder):
@@ -148,15 +153,17 @@ class Evaluation:
     ) -> tuple[Document | None, set[str]]:
         """What an instance gives, and the files that its values are written in."""
         self._budget.spend(20)
-        if instance.block.type == "resource":
-            origin = self._origin(instance)._replace(turned_off_by=turned_off_by)
-            expansion = Expansion(instance, origin, self._versions, self._switches)
-            return expansion.document, expansion.paths
-        if path := self._unreadable_in(instance):
-            return remote.partly_read(instance, path), set()
-        if instance.installed:
-            return remote.open_version(instance) if self._entered(instance) else None, set()
-        return None if instance.called else remote.not_installed(instance), set()
+        if instance.block.type == "module":
+            return self._about_call(instance), set()
+        origin = self._origin(instance)._replace(turned_off_by=turned_off_by)
+        return read_resource(instance, origin, self._versions, self._switches)
+
+    def _about_call(self, call: Instance) -> Document | None:
+        if path := self._unreadable_in(call):
+            return remote.partly_read(call, path)
+        if call.installed:
+            return remote.open_version(call) if self._entered(call) else None
+        return None if call.called else remote.not_read(call)
 
     def _unreadable_in(self, call: Instance) -> str | None:
         """A file of an installed module that may hold ours, and cannot be read."""
@@ -180,20 +187,19 @@ class Evaluation:
                 for part in document.unmodelled
             ]
             document = document._replace(unmodelled=parts)
-        blocks = (each.block for each in (*instance.module.callers, instance))
-        for path in paths | self._own_files | {block.head.source.path for block in blocks}:
+        for path in paths | self._own_files | instance.paths:
             self.documents[path].append(document)
 
     def _record_turned_off(self, module: Module, block: Block, switches: Switches) -> None:
         """A block with no instances has some under other values of the variables, or has none."""
-        everything_open = switches.twin(module)
+        everything_open = switches.reopened(module)
         amount = everything_open.amount(block) if everything_open else None
         variables = switches_of(amount)
-        twin = switches.twin(module, variables) if variables else None
-        if twin is None:
+        reopened = switches.reopened(module, variables) if variables else None
+        if reopened is None:
             return
         names = [f"var.{variable}" for variable in variables]
-        for instance in twin.instances(block):
+        for instance in reopened.instances(block):
             called = self._entered(instance) if block.type == "module" else None
             inner = self._under(called) if called else ()
             below = (i for m in inner for b in self._blocks(m) for i in m.instances(b))
@@ -204,10 +210,10 @@ class Evaluation:
 
     def _constraints(self, modules: list[Module]) -> Iterator[str]:
         lock = self._files.body(os.path.join(self.folder, ".terraform.lock.hcl"))
-        if lock:
-            for block in lock.of_type("provider"):
-                if "".join(block.labels).rpartition("/")[2] in _PROVIDERS:
-                    yield str(block.body.literal("version"))
+        locked = lock.of_type("provider") if lock else []
+        for block in locked:
+            if "".join(block.labels).rpartition("/")[2] in _PROVIDERS:
+                yield version_of(block)
         for module in {module.configuration: module for module in modules}.values():
             for name in _PROVIDERS:
                 if required := module.configuration.requirements.get(name):
@@ -215,15 +221,19 @@ class Evaluation:
                     yield str(data.get("version") if isinstance(data, dict) else data)
 
     def _origin(self, instance: Instance) -> Origin:
-        environment = self.environment
-        root = os.pathsep.join((self.folder, environment.path)) if environment else self.folder
-        return Origin(provider.SOURCE, self._facts(instance), root=root, environment=environment)
-
-    def _facts(self, instance: Instance) -> Facts:
-        """Settings for the root module's files win over those for a module that it calls."""
-        outermost = [*instance.module.callers, instance][0]
-        outer, own = (self._facts_for(i.block.head.source.path) for i in (outermost, instance))
-        return Facts._make(theirs or ours for theirs, ours in zip(outer, own, strict=True))
+        # Settings for the root module's files win over those for a module that it calls.
+        outer, own = (
+            self._files.context.facts_for(each.block.head.source.path)
+            for each in (instance.lineage[0], instance)
+        )
+        facts = Facts._make(theirs or ours for theirs, ours in zip(outer, own, strict=True))
+        return Origin(
+            provider.SOURCE,
+            facts,
+            address=instance.address,
+            root=self._root,
+            environment=self.environment,
+        )
 
 
 def _turned_off(instance: Instance, document: Document, variables: list[str]) -> Document:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from trafficlint import limits
 from trafficlint.dialects.terraform import attributes
-from trafficlint.dialects.terraform.configuration import Configuration, source_of
+from trafficlint.dialects.terraform.configuration import Configuration, source_of, version_of
 from trafficlint.dialects.terraform.data_files import DataFiles
 from trafficlint.dialects.terraform.evaluate import Evaluator, Names
 from trafficlint.dialects.terraform.installed import Installed
 from trafficlint.dialects.terraform.repetition import repeated_by, repetitions, unknown_repetition
 from trafficlint.dialects.terraform.unknowns import derived, hidden, unknown
-from trafficlint.dialects.terraform.values import Blanks, EvaluationError, Members, Value
+from trafficlint.dialects.terraform.values import Blanks, EvaluationError, Members, Namespace, Value
 from trafficlint.dialects.terraform.variables import converted
 from trafficlint.limits import Budget
 from trafficlint.source import Span, display_path
@@ -26,7 +26,10 @@ class Root(NamedTuple):
     """What all the modules under one root module share."""
 
     folder: str
-    configuration_at: Callable[[str], Configuration]
+    # What tells it from other roots and environments. See `Evaluator`.
+    identity: str
+    # None for a folder that must not be read.
+    configuration_at: Callable[[str], Configuration | None]
     installed: Mapping[str, Installed]
     files: DataFiles
     budget: Budget
@@ -37,21 +40,6 @@ class Root(NamedTuple):
     blanks: Blanks
     # The names and links of resources, which are no secret.
     public: set[object]
-
-
-class _Namespace(Members):
-    """The first steps of a reference, such as `var` or `data.google_project`."""
-
-    def __init__(self, module: "Module", path: tuple[str, ...]) -> None:
-        self.module = module
-        self.path = path
-        self.address = ".".join(filter(None, (module.address, *path)))
-
-    def member(self, key: str | int, span: Span) -> Value:
-        path = (*self.path, str(key))
-        if len(path) < (3 if path[0] == "data" else 2):
-            return Value(_Namespace(self.module, path), span)
-        return self.module.declared(path, span)
 
 
 class _Several(Members):
@@ -81,25 +69,34 @@ class Module:
         self.root = root
         self.call = call
         self.address: str = call.address if call else ""
-        self.callers: list[Instance] = [*call.module.callers, call] if call else []
+        self.callers: list[Instance] = call.lineage if call else []
         if len(self.callers) > limits.TERRAFORM_MODULE_DEPTH:
             most = limits.TERRAFORM_MODULE_DEPTH
             raise limits.LimitError(f"its modules nest deeper than the limit of {most} levels")
-        self.evaluator = Evaluator(_Namespace(self, ()), root.budget, root.blanks, root.files)
+        identity = root.identity and f"{root.identity} {self.address}"
+        scope = self._namespace(())
+        self.evaluator = Evaluator(scope, root.budget, root.blanks, root.files, identity)
         self._values: dict[tuple[str, ...], Value] = {}
         # Whether it is someone else's code, which `terraform init` has installed.
         self.is_foreign: bool = bool(call and (call.installed or call.module.is_foreign))
 
-    def declared(self, path: tuple[str, ...], span: Span) -> Value:
-        """The value of `var.x`, `local.x`, `module.x`, `TYPE.x` or `data.TYPE.x`."""
+    def address_of(self, *path: str) -> str:
+        return ".".join((self.address, *path) if self.address else path)
+
+    def _namespace(self, path: tuple[str, ...]) -> Namespace:
+        address = self.address_of(*path)
+        return Namespace(address, partial(self._member, path), origin=address)
+
+    def _member(self, start: tuple[str, ...], name: str, span: Span) -> Value:
+        """The value of `var.x`, `local.x`, `module.x`, `TYPE.x` or `data.TYPE.x`, or its start."""
+        path = (*start, name)
+        if len(path) < (3 if path[0] == "data" else 2):
+            return Value(self._namespace(path), span)
         if path not in self._values:
-            address = ".".join(filter(None, (self.address, *path)))
+            address = self.address_of(*path)
             # This is what a value that depends on itself finds.
             self._values[path] = unknown(address, span, origin=self.configuration.origin)
-            # `try` does not catch what fails in another declaration.
-            doubts = self.evaluator.doubts
             self._values[path] = self._work_out(path, address, span) or unknown(address, span)
-            self.evaluator.doubts = doubts
         return self._values[path]
 
     def _work_out(self, path: tuple[str, ...], address: str, span: Span) -> Value | None:
@@ -154,15 +151,12 @@ class Module:
 
     def concealed(self, value: Value, name: str, span: Span) -> Value:
         """A sensitive value, all unknown but for the resources and links in it."""
-        data = value.data
         self.root.budget.spend(value.size)
-        if data is None or self._is_public(value):
+        if value.data is None or self._is_public(value):
             return value
         if not any(map(self._is_public, value.walk())):
             return hidden(value, name, span)
-        if isinstance(data, dict):
-            return Value({k: self.concealed(item, name, span) for k, item in data.items()}, span)
-        return Value(type(data)(self.concealed(item, name, span) for item in data), span)
+        return value.mapped(lambda item: self.concealed(item, name, span), span)
 
     def _is_public(self, value: Value) -> bool:
         data = value.data
@@ -173,7 +167,7 @@ class Module:
     def amount(self, block: Block) -> Value | None:
         """The value of a block's `count` or `for_each`."""
         word = repeated_by(block)
-        return self.evaluator.value(block.body.attributes[word].value, {}) if word else None
+        return self.evaluator.attribute(block.body, word, {}) if word else None
 
     def _expand(self, block: Block, address: str) -> Value:
         span, amount = block.head, self.amount(block)
@@ -191,15 +185,18 @@ class Module:
         return Value([*instances.values()] if repeated_by(block) == "count" else instances, span)
 
     def instances(self, block: Block) -> Iterator["Instance"]:
-        path = block.labels if block.type == "resource" else (block.type, *block.labels)
-        for value in self.declared(path, block.head).walk():
-            if isinstance(value.data, Instance | _Several):
-                yield value.data if isinstance(value.data, Instance) else value.data.sample
+        """Those of a resource, or of a module's call."""
+        start = block.labels[0] if block.type == "resource" else block.type
+        for value in self._member((start,), block.labels[-1], block.head).walk():
+            if isinstance(value.data, Instance):
+                yield value.data
+            elif isinstance(value.data, _Several):
+                yield value.data.sample
 
     def provider_block(self, name: str, alias: str | None) -> "tuple[Module, Body] | None":
         """The provider's block, here or in a caller, with the module that it is in."""
-        if body := self.configuration.providers.get((name, alias)):
-            return self, body
+        if block := self.configuration.blocks.get(("provider", name, alias)):
+            return self, block.body
         if self.call is None:
             return None
         passed = self.call.block.body.attributes.get("providers")
@@ -233,18 +230,28 @@ class Instance(Members):
         self._members: dict[str, Value] = {}
         self._origin = ""
 
+    @property
+    def lineage(self) -> list["Instance"]:
+        """The calls that lead to it, the outermost first, and then itself."""
+        return [*self.module.callers, self]
+
+    @property
+    def paths(self) -> set[str]:
+        """The files that hold its block and the calls that lead to it."""
+        return {each.block.head.source.path for each in self.lineage}
+
     def argument(self, name: str) -> Value | None:
-        attribute = self.block.body.attributes.get(name)
-        return self.module.evaluator.value(attribute.value, self.names) if attribute else None
+        return self.module.evaluator.attribute(self.block.body, name, self.names)
 
     def setting(self, name: str) -> Value | None:
         """An argument such as `project`, which the provider's block supplies if it is not set."""
         value = self.argument(name)
         if (value and value.data not in (None, "")) or name not in ("project", "region", "zone"):
             return value
-        module, body = self.provider or (None, None)
-        attribute = body.attributes.get(name) if body else None
-        return module.evaluator.value(attribute.value, {}) if module and attribute else None
+        if self.provider is None:
+            return None
+        module, body = self.provider
+        return module.evaluator.attribute(body, name, {})
 
     @cached_property
     def provider(self) -> tuple[Module, Body] | None:
@@ -256,28 +263,27 @@ class Instance(Members):
     @property
     def copy_on_disk(self) -> Installed | None:
         """What `terraform init` installed for this call, perhaps before the call was changed."""
-        key = ".".join(call.block.labels[0] for call in (*self.module.callers, self))
+        key = ".".join(call.block.labels[0] for call in self.lineage)
         return self.module.root.installed.get(key)
 
     @cached_property
     def installed(self) -> Installed | None:
-        copy, constraint = self.copy_on_disk, str(self.block.body.literal("version") or "")
-        return copy if copy and copy.serves(source_of(self.block), constraint) else None
+        copy = self.copy_on_disk
+        return copy if copy and copy.serves(source_of(self.block), version_of(self.block)) else None
 
     @cached_property
     def called(self) -> Module | None:
         root, folder = self.module.root, self.module.configuration.calls.get(self.block.labels[0])
         folder = folder or (self.installed.folder if self.installed else None)
-        return Module(root.configuration_at(folder), root, self) if folder else None
+        configuration = root.configuration_at(folder) if folder else None
+        return Module(configuration, root, self) if configuration else None
 
     @property
     def origin(self) -> str:
         if not self._origin:
             # This is what a block that depends on itself finds.
             self._origin = self.module.configuration.origin
-            doubts = self.module.evaluator.doubts
             self._origin = digest(self.address, attributes.origin_of(self))
-            self.module.evaluator.doubts = doubts
         return self._origin
 
     def member(self, key: str | int, span: Span) -> Value:
@@ -285,22 +291,16 @@ class Instance(Members):
         if name not in self._members:
             origin = self.module.configuration.origin
             self._members[name] = unknown(f"{self.address}.{name}", span, origin=origin)
-            doubts = self.module.evaluator.doubts
             read = attributes.output if self.block.type == "module" else attributes.attribute
             self._members[name] = read(self, name, span)
-            self.module.evaluator.doubts = doubts
         value = self._members[name]
-        # The attribute may not exist at all.
-        self.module.evaluator.doubts += value.is_wholly_unknown
         self.module.root.budget.spend(value.size)
         return _placed(value, span)
+
+    def may_lack(self, member: Value) -> bool:
+        return member.is_wholly_unknown
 
 
 def _placed(value: Value, span: Span) -> Value:
     """Another resource's value belongs, for the one that uses it, at the reference."""
-    data = value.data
-    if isinstance(data, dict):
-        data = {key: _placed(item, span) for key, item in data.items()}
-    elif isinstance(data, list):
-        data = type(data)(_placed(item, span) for item in data)
-    return Value(data, span)
+    return value.mapped(lambda item: _placed(item, span), span)

@@ -48,9 +48,8 @@ def _codes(module: Module, block: Block, inner: Block) -> list[object]:
 def _companions(evaluation: Evaluation) -> Iterator[Unmodelled]:
     """Resources that belong to ours, and provisioners that run one of our commands."""
     for module in evaluation.modules:
-        for block in module.configuration.named("resource"):
-            address = ".".join(block.labels)
-            address = f"{module.call.address}.{address}" if module.call else address
+        for block in module.configuration.of_type("resource"):
+            address = module.address_of(*block.labels)
             if re.fullmatch(_COMPANIONS, block.labels[0]):
                 codes = _codes(module, block, block)
                 yield _part(address, block.head, codes, "that type is not modelled")

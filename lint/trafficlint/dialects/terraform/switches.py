@@ -14,19 +14,21 @@ class Switches:
         self._open_root = open_root
         self._roots: dict[frozenset[str] | None, Module] = {}
 
-    def twin(self, module: Module, variables: list[str] | None = None) -> Module | None:
+    def reopened(self, module: Module, variables: list[str] | None = None) -> Module | None:
         """The same call of a module when these variables are unknown. By default, all are."""
         key = None if variables is None else frozenset(variables)
         if key not in self._roots:
             self._roots[key] = self._open_root(lambda name: key is None or name in key)
-        twin: Module | None = self._roots[key]
+        same = self._roots[key]
         for call in module.callers:
-            calls = [*twin.instances(call.block)] if twin else []
-            same = (each for each in calls if each.key in (call.key, None))
-            twin = next((each.called for each in same), None)
-        return twin
+            calls = (each for each in same.instances(call.block) if each.key in (call.key, None))
+            called = next((each.called for each in calls), None)
+            if called is None:
+                return None
+            same = called
+        return same
 
 
 def switches_of(amount: Value | None) -> list[str]:
-    """The variables that a twin's `count` or `for_each` depends on."""
+    """The variables that a reopened block's `count` or `for_each` depends on."""
     return variables_in(name_of(amount)) if amount else []

@@ -12,9 +12,11 @@ from trafficlint.dialects.terraform.backend_service import drop_unsent, refusals
 from trafficlint.dialects.terraform.provider_schema import (
     OPEN_DEFAULTS,
     UNLISTED,
-    Attribute,
-    Attributes,
-    attributes_of,
+    AttributeSchema,
+    attributes_in,
+    block_of,
+    defaults_in,
+    required_in,
 )
 from trafficlint.dialects.terraform.unknowns import causes
 from trafficlint.edits import remove_field
@@ -51,8 +53,8 @@ class Translation:
         self._defaults: dict[Span, dict[str, str]] = {}
 
     def document(self, written: Node) -> Document:
-        shape, attributes = load_schema(self.kind.kind).root, attributes_of(self.type_name)
-        node = written.holding(self.block(written, shape, attributes, own=provider.OWN))
+        shape, block = load_schema(self.kind.kind).root, block_of(self.type_name)
+        node = written.holding(self._block(written, shape, block, own=provider.OWN))
         known = provider.TYPES[self.type_name]
         name, project, location = (
             text_in(written[key]) for key in ("name", "project", known.place)
@@ -91,23 +93,24 @@ class Translation:
             unmodelled=[_unread(each)._replace(resource=resource) for each in self.unread],
         )
 
-    def block(
-        self, written: Node, shape: Shape, attributes: Attributes, own: Set[str] = frozenset()
+    def _block(
+        self, written: Node, shape: Shape, block: int | None, own: Set[str] = frozenset()
     ) -> dict[str, Node]:
         """`own` are the attributes that are no part of the request."""
-        names, fields = provider.fields_of(shape), dict[str, Node]()
-        for name, node in (self.defaults_of(written, attributes) | _set_in(written)).items():
-            attribute = attributes.get(name, UNLISTED)
-            field, _, inner = (attribute.field or names.get(name, "")).partition(".")
+        names, attributes = provider.fields_of(shape), attributes_in(block)
+        fields: dict[str, Node] = {}
+        for name, node in (self._defaults_of(written, block) | _set_in(written)).items():
             if name in own:
                 continue
+            attribute = attributes.get(name, UNLISTED)
+            field, _, inner = (attribute.field or names.get(name, "")).partition(".")
             if attribute.is_read_only:
                 if not (self.is_plan or (node.unknown and not node)):
                     self.findings.append(_read_only(node))
             elif inner and field in shape.fields:
                 fields[field] = node.holding({inner: node})
             elif field in shape.fields:
-                if (sent := self.field(node, shape.fields[field], name, attribute)) is not None:
+                if (sent := self._field(node, shape.fields[field], name, attribute)) is not None:
                     fields[field] = sent
             elif node.value:
                 self.unread.append(node)
@@ -115,29 +118,23 @@ class Translation:
                 # A typo is the provider's to report, and must not draw a second finding.
                 if is_typo and (meant := closest(name, names, cutoff=0.85)):
                     fields.setdefault(names[meant], node.holding(INVALID))
-        for name in self.missing_from(written, attributes):
+        for name in self._missing_from(written, block):
             if names.get(name) not in fields:
                 self.findings.append(_missing(written, name))
             if name in names and name not in own:
                 fields.setdefault(names[name], written.holding(INVALID))
         return fields
 
-    def missing_from(self, written: Node, attributes: Attributes) -> list[str]:
-        if self.versions is None:
-            return []
-        required = (name for name, each in attributes.items() if each.is_required_by(self.versions))
+    def _missing_from(self, written: Node, block: int | None) -> list[str]:
+        required = required_in(block, self.versions) if self.versions else []
         return [name for name in required if name not in written.fields]
 
-    def defaults_of(self, written: Node, attributes: Attributes) -> dict[str, Node]:
+    def _defaults_of(self, written: Node, block: int | None) -> dict[str, Node]:
         """An attribute that is set to "" has no default."""
-        if self.versions is None:
-            return {}
+        values = defaults_in(block, self.versions) if self.versions else {}
         defaults = {}
-        for name, attribute in attributes.items():
-            has_default = attribute.default is not None or attribute.before is not None
-            if not (has_default and written[name].absent):
-                continue
-            if (value := attribute.default_under(self.versions)) is not None:
+        for name, value in values.items():
+            if written[name].absent:
                 # One character past the block's head sets it apart from the block's own place.
                 source, start, end = written.key_span
                 node = defaults[name] = Node(value, source, start, min(end + 2, written.end), name)
@@ -147,26 +144,28 @@ class Translation:
 
     def default_notes(self, finding: Finding) -> Iterator[Related]:
         """What to tell a reader who is shown a default. The finding's words tell which one."""
-        for span in finding.spans:
-            defaults = self._defaults.get(span, {})
+        for span in filter(self._defaults.__contains__, finding.spans):
+            defaults = self._defaults[span]
             text = " ".join([finding.message, finding.label, *(m for _, m in finding.related)])
-            words = {*map(snake_case, re.findall(r"\w+", text))} if defaults else set()
+            words = {*map(snake_case, re.findall(r"\w+", text))}
             named = [name for name in defaults if {name, defaults[name].lower()} & words]
             enums = [name for name in defaults if defaults[name].isupper()]
             for name in named or enums[:1]:
                 yield Related(span, f"{name} is not set, so the provider sends {defaults[name]}")
 
-    def field(self, node: Node, shape: Shape, name: str, attribute: Attribute) -> Node | None:
+    def _field(
+        self, node: Node, shape: Shape, name: str, attribute: AttributeSchema
+    ) -> Node | None:
         """The field as it is sent, or None if it is left out."""
         if name in provider.SENSITIVE and not node.unknown and node.value:
             return node.holding(Unknown.named(f"the sensitive {name}", origin=digest(node.plain())))
         blocks = [item for item in node.items if item]
-        if (attribute.is_single or shape.fields) and node.is_list and len(blocks) > 1:
+        if (attribute.is_single or shape.fields) and len(blocks) > 1:
             self.findings.append(_repeated(name, blocks))
             return blocks[0].holding(INVALID)
         if shape.type == "array" and shape.item and node.is_list:
             written = _distinct(node.items, attribute) if attribute.is_set else node.items
-            items = [self.item(item, shape.item, attribute) for item in written if not item.absent]
+            items = [self._item(item, shape.item, attribute) for item in written if not item.absent]
             if shape.item.fields:
                 # As in the API's own files, an item of a list has no key, only a first line.
                 items = [Node(item.value, item.source, item.start, item.end) for item in items]
@@ -178,17 +177,17 @@ class Translation:
             if not node.items:
                 return None
             node = (blocks or node.items)[0]
-        sent = self.item(node, shape, attribute)
-        return None if self.is_unsent(sent.value, name) else sent
+        sent = self._item(node, shape, attribute)
+        return None if self._is_unsent(sent.value, name) else sent
 
-    def item(self, node: Node, shape: Shape, attribute: Attribute) -> Node:
+    def _item(self, node: Node, shape: Shape, attribute: AttributeSchema) -> Node:
         if node.is_mapping and shape.fields:
-            return node.holding(self.block(node, shape, attribute.attributes))
+            return node.holding(self._block(node, shape, attribute.block))
         if shape.type == "string" and isinstance(node.value, int | float):
             return node.holding(quote(node.value))
         return node
 
-    def is_unsent(self, value: object, name: str) -> bool:
+    def _is_unsent(self, value: object, name: str) -> bool:
         if value == {}:
             return self.kind in (UrlMap, BackendService)
         if value == 0 and name not in provider.MEANINGFUL_ZEROS:
@@ -205,17 +204,17 @@ def _set_in(written: Node) -> dict[str, Node]:
     return {name: node for name, node in written.fields.items() if node.value not in (None, "")}
 
 
-def _distinct(items: list[Node], attribute: Attribute) -> list[Node]:
+def _distinct(items: list[Node], attribute: AttributeSchema) -> list[Node]:
     first: dict[object, Node] = {}
     for item in items:
         first.setdefault(_content(item, attribute), item)
     return [*first.values()]
 
 
-def _content(node: Node, attribute: Attribute) -> object:
+def _content(node: Node, attribute: AttributeSchema) -> object:
     """Equal for two values that the provider takes as one."""
     if node.is_mapping:
-        inner = attribute.attributes
+        inner = attributes_in(attribute.block)
         return frozenset((k, _content(v, inner.get(k, UNLISTED))) for k, v in _set_in(node).items())
     if node.is_list:
         items = (_content(item, attribute) for item in node.items)

@@ -1,8 +1,8 @@
 """Terraform's values, each with the place where it was written or worked out."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from trafficlint import limits
@@ -11,6 +11,7 @@ from trafficlint.tree import Text, Unknown, digest, join
 
 # Text counts as one value for this many characters.
 _CHARACTERS_PER_VALUE = 8
+_CONTAINERS = (list, dict)
 
 
 class EvaluationError(Exception):
@@ -29,20 +30,37 @@ class MalformedError(EvaluationError):
         self.reason = reason
 
 
-class Members(ABC):
+class Members:
     """Something whose attributes are worked out on demand: a resource, or a module's outputs."""
 
     address: str
+    _origin: str
     # Whether it stands for an unknown number of instances.
     is_collection = False
 
     @abstractmethod
     def member(self, key: str | int, span: Span) -> "Value": ...
 
+    def may_lack(self, member: "Value") -> bool:
+        """Whether Terraform may find that a member which was given does not exist."""
+        return False
+
     @property
     def origin(self) -> str:
         """A digest of all that its attributes may come from."""
-        return self.address
+        return self._origin
+
+
+class Namespace(Members):
+    """The first steps of a reference, such as `var`. `find` gives what follows them."""
+
+    def __init__(self, address: str, find: Callable[[str, Span], "Value"], origin: str) -> None:
+        self.address = address
+        self._find = find
+        self._origin = origin
+
+    def member(self, key: str | int, span: Span) -> "Value":
+        return self._find(str(key), span)
 
 
 class Links(Members):
@@ -59,9 +77,8 @@ class Links(Members):
         name = Unknown.named(f"${{{self.address}[...]}}", origin=digest(self._origin, key))
         return Value(join([self.prefix, name]), span)
 
-    @property
-    def origin(self) -> str:
-        return self._origin
+    def may_lack(self, member: "Value") -> bool:
+        return True
 
 
 class SetOf(list["Value"]):
@@ -81,17 +98,24 @@ class Value:
         self.size: int = 1
         if isinstance(data, str):
             self.size += len(data) // _CHARACTERS_PER_VALUE
-        elif isinstance(data, list | dict):
-            items = data.values() if isinstance(data, dict) else data
-            self.size += sum(item.size for item in items)
+        elif isinstance(data, _CONTAINERS):
+            self.size += sum(item.size for item in self.children)
         elif isinstance(data, Unknown):
             self.size += len(data.holes) + sum(map(len, data.parts)) // _CHARACTERS_PER_VALUE
-        check_size(self.size)
+        if self.size > 1:
+            check_size(self.size)
+
+    @property
+    def children(self) -> Collection["Value"]:
+        """A list's items or a map's values."""
+        if isinstance(self.data, dict):
+            return self.data.values()
+        return self.data if isinstance(self.data, list) else ()
 
     @property
     def is_open(self) -> bool:
         """Whether nothing can be said of its contents as a whole."""
-        return isinstance(self.data, Unknown | Members)
+        return isinstance(self.data, (Unknown, Members))
 
     @property
     def is_wholly_unknown(self) -> bool:
@@ -102,11 +126,20 @@ class Value:
     def may_be_null(self) -> bool:
         return self.data is None or (isinstance(self.data, Unknown) and self.data.optional)
 
+    def is_written_in(self, outer: Span) -> bool:
+        return self.span.source is outer.source and outer.start <= self.span.start < outer.end
+
     def walk(self) -> Iterator["Value"]:
         yield self
-        if isinstance(self.data, list | dict):
-            for item in self.data.values() if isinstance(self.data, dict) else self.data:
-                yield from item.walk()
+        for child in self.children:
+            yield from child.walk()
+
+    def mapped(self, change: Callable[["Value"], "Value"], span: Span) -> "Value":
+        """The same sort of value at `span`, with each of its children changed."""
+        data = self.data
+        if isinstance(data, dict):
+            return Value({key: change(item) for key, item in data.items()}, span)
+        return Value(type(data)(map(change, data)) if isinstance(data, list) else data, span)
 
     def plain(self) -> Any:
         if isinstance(self.data, dict):
@@ -119,13 +152,12 @@ class Value:
         data = self.data
         if isinstance(data, Members):
             return (data.origin,)
-        if not isinstance(data, list | dict):
+        if not isinstance(data, _CONTAINERS):
             return data
-        if not self._digest:
-            if isinstance(data, dict):
-                self._digest = digest({key: data[key].fingerprint for key in sorted(data)})
-            else:
-                self._digest = digest([item.fingerprint for item in data])
+        if not self._digest and isinstance(data, dict):
+            self._digest = digest({key: data[key].fingerprint for key in sorted(data)})
+        elif not self._digest:
+            self._digest = digest([item.fingerprint for item in data])
         return (self._digest,)
 
 
@@ -177,10 +209,8 @@ def as_text(value: Value) -> Text:
     data = value.data
     if isinstance(data, str | Unknown):
         return data
-    if isinstance(data, bool):
-        return str(data).lower()
     if isinstance(data, int):
-        return str(data)
+        return str(data).lower()  # Also for True and False.
     if isinstance(data, float):
         if not math.isfinite(data):
             raise UndecidedError
@@ -188,6 +218,10 @@ def as_text(value: Value) -> Text:
 
         return f"{Decimal(str(data)):f}"
     raise EvaluationError
+
+
+def as_string(value: Value) -> Value:
+    return value if isinstance(value.data, str | Unknown) else Value(as_text(value), value.span)
 
 
 def as_number(data: object) -> float:
@@ -228,10 +262,7 @@ def unified(items: list[Value]) -> list[Value]:
         return items
     if str not in kinds or kinds & {list, dict}:
         raise EvaluationError
-    return [
-        item if item.data is None or item.is_open else Value(as_text(item), item.span)
-        for item in items
-    ]
+    return [item if item.data is None or item.is_open else as_string(item) for item in items]
 
 
 def _kind(value: Value) -> type:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 _COMPUTING = containers.COMPUTING | encodings.COMPUTING | numeric.COMPUTING | strings.COMPUTING
 _PURE = containers.REARRANGING | _COMPUTING
 _WITH_EVALUATOR = READING | DECODING
-NAMES = (*_PURE, *_WITH_EVALUATOR)
 # These do not go through their arguments, or count their own steps.
 _QUICK = ("coalesce", "element", "length", "lookup", *DECODING)
 _STEPS_PER_FILE = 20
@@ -38,7 +37,7 @@ def call(name: str, arguments: list[Value], span: Span, evaluator: "Evaluator") 
         if function is None:
             raise UndecidedError
         result = function(*arguments)
-    except UndecidedError:
+    except (UndecidedError, OverflowError):
         evaluator.budget.spend(size)
         return derived(
             f"{name}({{}})",

@@ -1,7 +1,5 @@
 """Take a function's argument as the type that it needs. Each fails where Terraform would."""
 
-from typing import Any
-
 from trafficlint.dialects.terraform.values import (
     EvaluationError,
     SetOf,
@@ -65,10 +63,10 @@ def flag(value: Value) -> bool:
     return as_flag(known(value).data)
 
 
-def plain(value: Value) -> Any:
+def wholly_known(value: Value) -> Value:
     for part in value.walk():
         known(part)
-    return value.plain()
+    return value
 
 
 def same(left: Value, right: Value) -> bool:

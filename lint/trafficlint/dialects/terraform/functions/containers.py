@@ -12,10 +12,10 @@ from trafficlint.dialects.terraform.functions.arguments import (
     known,
     number,
     ordered,
-    plain,
     same,
     text,
     whole,
+    wholly_known,
 )
 from trafficlint.dialects.terraform.values import (
     EvaluationError,
@@ -24,12 +24,13 @@ from trafficlint.dialects.terraform.values import (
     UndecidedError,
     Value,
     as_set,
-    as_text,
+    as_string,
     check_size,
     distinct,
     entries,
     unified,
 )
+from trafficlint.sequences import grouped
 from trafficlint.tree import Unknown
 
 
@@ -42,11 +43,15 @@ def _lookup(mapping: Value, key: Value, default: Value | None = None) -> Value:
     return value
 
 
+def _is_empty(value: Value) -> bool:
+    if isinstance(value.data, Unknown) and value.data.could_be(""):
+        raise UndecidedError
+    return value.data in (None, "")
+
+
 def _coalesce(*values: Value) -> Value:
     for value in unified([*values]):
-        if isinstance(value.data, Unknown) and value.data.could_be(""):
-            raise UndecidedError
-        if value.data not in (None, ""):
+        if not _is_empty(value):
             return value
     raise EvaluationError
 
@@ -61,20 +66,10 @@ def _flatten(value: Value) -> Iterator[Value]:
             yield item
 
 
-def _compact(value: Value) -> list[Value]:
-    if any(isinstance(item.data, Unknown) and item.data.could_be("") for item in items(value)):
-        raise UndecidedError
-    return [_as_string(item) for item in items(value) if item.data not in (None, "")]
-
-
-def _as_string(value: Value) -> Value:
-    return value if isinstance(value.data, str) else Value(as_text(value), value.span)
-
-
 def _one(value: Value) -> Value | None:
     if len(items(value)) > 1:
         # Unknown members of a set may turn out to be the same.
-        plain(value)
+        wholly_known(value)
         raise EvaluationError
     return next(iter(items(value)), None)
 
@@ -108,8 +103,7 @@ def _product(first: Value, second: Value, *others: Value) -> list[Value]:
 
 def _filtered(first: Value, other: Value, *, keep: bool) -> SetOf:
     """The members of one set that are in another, or that are not."""
-    plain(first), plain(other)
-    members = unified(items(first) + items(other))
+    members = unified(items(wholly_known(first)) + items(wholly_known(other)))
     size = len(items(first))
     theirs = {member.fingerprint for member in members[size:]}
     return as_set([member for member in members[:size] if (member.fingerprint in theirs) == keep])
@@ -122,16 +116,12 @@ def _intersection(first: Value, *others: Value) -> SetOf:
 
 
 def _transpose(mapping: Value) -> dict[str, Value]:
-    groups: dict[str, list[Value]] = {}
-    for key, value in _entries(mapping):
-        for item in items(value):
-            groups.setdefault(text(item), []).append(key)
+    groups = grouped((text(item), key) for key, value in _entries(mapping) for item in items(value))
     return {name: Value(keys, mapping.span) for name, keys in groups.items()}
 
 
 def _entries(mapping: Value) -> list[tuple[Value, Value]]:
-    fields(mapping)
-    return entries(mapping)
+    return entries(Value(fields(mapping), mapping.span))
 
 
 def _to_map(value: Value) -> dict[str, Value]:
@@ -146,7 +136,7 @@ def _any_is(wanted: bool, value: Value) -> bool:
     flags = (item.data is not None and flag(item) for item in items(value) if not item.is_open)
     if wanted in [*flags]:
         return True
-    plain(value)
+    wholly_known(value)
     return False
 
 
@@ -162,15 +152,17 @@ def _length(value: Value) -> int:
     data = known(value).data
     if isinstance(data, str):
         return len(characters(value))
-    # Unknown members of a set may turn out to be the same.
-    return len(plain(value) if isinstance(data, SetOf) and data[1:] else data)
+    if isinstance(data, SetOf) and len(data) > 1:
+        # Unknown members of a set may turn out to be the same.
+        wholly_known(value)
+    return len(data)
 
 
 REARRANGING: dict[str, Callable[..., object]] = {
     "chunklist": _chunks,
     "coalesce": _coalesce,
     "coalescelist": lambda *lists: next(v for v in lists if v.data is not None and ordered(v)),
-    "compact": _compact,
+    "compact": lambda value: [as_string(item) for item in items(value) if not _is_empty(item)],
     "concat": lambda first, *others: [item for v in (first, *others) for item in ordered(v)],
     "distinct": lambda value: distinct(unified(items(value))),
     "element": lambda value, index: ordered(value)[whole(index) % len(ordered(value))],
@@ -190,13 +182,13 @@ REARRANGING: dict[str, Callable[..., object]] = {
     "setsubtract": lambda first, other: _filtered(first, other, keep=False),
     "setunion": lambda first, *others: as_set([i for v in (first, *others) for i in items(v)]),
     "slice": _slice,
-    "sort": lambda value: sorted(map(_as_string, items(value)), key=text),
+    "sort": lambda value: sorted(map(as_string, items(value)), key=text),
     "tobool": _unless_null(flag),
     "tolist": _unless_null(lambda value: [*unified(items(value))]),
     "tomap": _unless_null(_to_map),
     "tonumber": _unless_null(number),
     "toset": _unless_null(lambda value: as_set(items(value))),
-    "tostring": _unless_null(_as_string),
+    "tostring": _unless_null(as_string),
     "transpose": _transpose,
     "values": lambda mapping: [value for _, value in _entries(mapping)],
     "zipmap": lambda keys, values: dict(zip(map(text, items(keys)), ordered(values), strict=True)),

@@ -37,7 +37,7 @@ def _is_verbatim(piece: Value) -> bool:
     return isinstance(text, str) and text.rstrip() == piece.span.text.rstrip()
 
 
-class _Text:
+class _MaskedText:
     """The text to decode, with a mask for each hole, and the way back to where it is written."""
 
     def __init__(self, value: Value) -> None:
@@ -54,14 +54,10 @@ class _Text:
     def _masked(self, text: Text) -> str:
         if isinstance(text, str):
             return text
-        words = []
-        for piece in text.pieces():
-            if isinstance(piece, str):
-                words.append(piece)
-            else:
-                words.append(f"unknown_{len(self.holes)}_value")
-                self.holes.append(piece)
-        return "".join(words)
+        if text.parts != ("", ""):
+            return "".join(map(self._masked, text.pieces()))
+        self.holes.append(text)
+        return f"unknown_{len(self.holes) - 1}_value"
 
     def unmasked(self, text: str, *, is_bare: bool) -> Text:
         parts = _MASK.split(text)
@@ -135,7 +131,7 @@ def _decode(evaluator: "Evaluator", value: Value, *, is_yaml: bool) -> Value:
     if key not in results:
         evaluator.budget.spend(value.size // 4)
         try:
-            results[key] = result = _Text(value).decoded(is_yaml=is_yaml)
+            results[key] = result = _MaskedText(value).decoded(is_yaml=is_yaml)
         except LimitError as error:
             # The rest of the module is still checked.
             evaluator.files.note_unread(value.span._replace(end=value.span.start), str(error))

@@ -35,7 +35,8 @@ _DATE_PARTS = {
 def _range(*bounds: Value) -> list[int]:
     if any(number(bound) % 1 for bound in bounds):
         raise UndecidedError
-    start, stop, *step = [*([0] if len(bounds) == 1 else []), *map(whole, bounds)]
+    given = [*map(whole, bounds)]
+    start, stop, *step = [0, *given] if len(given) == 1 else given
     numbers = range(start, stop, *(step or [1 if start <= stop else -1]))
     if len(numbers) > _LONGEST_RANGE or (stop - start) * numbers.step < 0:
         raise EvaluationError
@@ -131,13 +132,6 @@ def _format_date(pattern: Value, moment: Value) -> str:
     return re.sub(r"'([^']*)'(?!')|([a-zA-Z'])\2*", part, text(pattern))
 
 
-def _power(base: Value, exponent: Value) -> float:
-    try:
-        return as_number(math.pow(number(base), number(exponent)))
-    except OverflowError:
-        raise UndecidedError from None
-
-
 COMPUTING: dict[str, Callable[..., object]] = {
     "abs": lambda value: abs(number(value)),
     "ceil": lambda value: math.ceil(number(value)),
@@ -151,7 +145,7 @@ COMPUTING: dict[str, Callable[..., object]] = {
     "max": lambda *values: max(map(number, values)),
     "min": lambda *values: min(map(number, values)),
     "parseint": _parse_int,
-    "pow": _power,
+    "pow": lambda base, exponent: as_number(math.pow(number(base), number(exponent))),
     "range": _range,
     "signum": lambda value: (whole(value) > 0) - (whole(value) < 0),
     "sum": _sum,

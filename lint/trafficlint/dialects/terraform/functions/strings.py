@@ -12,9 +12,9 @@ from trafficlint.dialects.terraform.functions.arguments import (
     items,
     known,
     number,
-    plain,
     text,
     whole,
+    wholly_known,
 )
 from trafficlint.dialects.terraform.values import (
     EvaluationError,
@@ -29,7 +29,8 @@ _VERB = r"%(?P<flags>[-+ #0]*)(?P<width>\d*)(?P<precision>\.\d*)?(?:\[(?P<at>\d+
 
 
 def to_json(value: Value) -> str:
-    written = json.dumps(plain(value), separators=(",", ":"), sort_keys=True, ensure_ascii=False)
+    data = wholly_known(value).plain()
+    written = json.dumps(data, separators=(",", ":"), sort_keys=True, ensure_ascii=False)
     # Python writes a small number with an exponent, and Terraform does not.
     if any(type(part.data) is float and "e" in str(part.data) for part in value.walk()):
         raise UndecidedError

@@ -1,18 +1,19 @@
 """One Terragrunt file: its locals, its inputs, and the files that it includes."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
+from trafficlint.dialects.terraform import UNIT
+from trafficlint.dialects.terraform.configuration import attributes_of
 from trafficlint.dialects.terraform.data_files import DataFiles
 from trafficlint.dialects.terraform.evaluate import Evaluator
-from trafficlint.dialects.terraform.file_names import UNIT
 from trafficlint.dialects.terraform.files import Files
 from trafficlint.dialects.terraform.terragrunt.functions import Functions
 from trafficlint.dialects.terraform.unknowns import derived, unknown
 from trafficlint.dialects.terraform.values import (
     EvaluationError,
-    Members,
+    Namespace,
     UndecidedError,
     Value,
     new_budget,
@@ -22,7 +23,7 @@ from trafficlint.syntax.hcl import Block, Body
 from trafficlint.tree import digest
 
 
-class Run:
+class UnitRun:
     """What the files that are read for one unit share."""
 
     def __init__(self, path: str, files: Files) -> None:
@@ -31,7 +32,7 @@ class Run:
         self.budget = new_budget()
         self.paths: set[str] = set()
         self.data: list[DataFiles] = []
-        self._by_place: dict[tuple[str, str], Config] = {}
+        self._by_place: dict[tuple[str, str], ConfigFile] = {}
 
     def is_inside(self, path: str) -> bool:
         return self.files.is_inside(path, self.folder)
@@ -41,7 +42,7 @@ class Run:
             raise UndecidedError
         return os.path.basename(path) in self.files.entries(os.path.dirname(path))
 
-    def config(self, path: str, folder: str) -> "Config | None":
+    def config(self, path: str, folder: str) -> "ConfigFile | None":
         """`folder` is that of the including file, else the file's own."""
         if not self.is_inside(path):
             return None
@@ -50,31 +51,14 @@ class Run:
             # Only Terraform's own blocks are known in that syntax.
             return None
         if (path, folder) not in self._by_place and (body := self.files.body(path)):
-            self._by_place[path, folder] = Config(path, folder, body, self)
+            self._by_place[path, folder] = ConfigFile(path, folder, body, self)
         return self._by_place.get((path, folder))
 
 
-class _Names(Members):
-    """Members that are worked out when they are asked for."""
-
-    def __init__(self, address: str, find: Callable[[str, Span], Value], body: Body) -> None:
-        self.address = address
-        self._find = find
-        self._body = body
-
-    @property
-    def origin(self) -> str:
-        spans = [*(b.span for b in self._body.blocks), *(a.value.span for a in self._body.written)]
-        return digest([span.text.split() for span in spans])
-
-    def member(self, key: str | int, span: Span) -> Value:
-        return self._find(str(key), span)
-
-
-class Config:
+class ConfigFile:
     """One file, as the unit or file in `folder` sees it."""
 
-    def __init__(self, path: str, folder: str, body: Body, run: Run) -> None:
+    def __init__(self, path: str, folder: str, body: Body, run: UnitRun) -> None:
         self.path = path
         self.folder = folder
         self.body = body
@@ -82,16 +66,17 @@ class Config:
         self.own_folder = os.path.dirname(path)
         self._locals: dict[str, Value] = {}
         self._locals_under_way = 0
-        blocks = body.of_type("locals")
-        self._declared = {name: each for b in blocks for name, each in b.body.attributes.items()}
+        self._declared = attributes_of(body.of_type("locals"))
         self.data = DataFiles(folder, run.files)
         run.data.append(self.data)
-        self.evaluator = Evaluator(_Names("", self._named, body), run.budget, {}, self.data)
+        spans = [*(each.span for each in body.blocks), *(each.value.span for each in body.written)]
+        self._origin = digest([span.text.split() for span in spans])
+        scope = Namespace("", self._named, self._origin)
+        self.evaluator = Evaluator(scope, run.budget, {}, self.data)
         self.evaluator.functions = Functions(self).by_name()
 
     def setting(self, body: Body, name: str) -> Value | None:
-        attribute = body.attributes.get(name)
-        return self.evaluator.value(attribute.value, {}) if attribute else None
+        return self.evaluator.attribute(body, name, {})
 
     def resolved(self, written: str) -> str:
         return os.path.normpath(os.path.join(self.folder, written))
@@ -101,7 +86,7 @@ class Config:
             # Locals may name each other, so they are a whole only once they are worked out.
             if self._declared and not self._locals_under_way:
                 return self._all_locals
-            return Value(_Names(name, self._local, self.body), span)
+            return Value(Namespace(name, self._local, self._origin), span)
         if name == "include":
             exposed = {
                 "".join(block.labels): config.exposed(span) if config else self._unread(block)
@@ -118,11 +103,9 @@ class Config:
         if name not in self._locals:
             # This is what a value that depends on itself finds.
             self._locals[name] = unknown(f"local.{name}", span)
-            doubts = self.evaluator.doubts
             self._locals_under_way += 1
             self._locals[name] = self.evaluator.value(self._declared[name].value, {})
             self._locals_under_way -= 1
-            self.evaluator.doubts = doubts
         return self._locals[name]
 
     @cached_property
@@ -144,22 +127,22 @@ class Config:
                 return Value({"source": source}, at)
             return self._named(name, at)
 
-        return Value(_Names(os.path.basename(self.path), member, self.body), span)
+        return Value(Namespace(os.path.basename(self.path), member, self._origin), span)
 
     @cached_property
-    def includes(self) -> list[tuple[Block, "Config | None"]]:
+    def includes(self) -> list[tuple[Block, "ConfigFile | None"]]:
         """None for a file that cannot be read."""
         # This is what a file that includes itself finds.
         self.includes = []
         return [(block, self._included_by(block)) for block in self.body.of_type("include")]
 
-    def _included_by(self, include: Block) -> "Config | None":
+    def _included_by(self, include: Block) -> "ConfigFile | None":
         path = self.setting(include.body, "path")
         if path is None or not isinstance(path.data, str):
             return None
         return self.run.config(self.resolved(path.data), self.folder)
 
-    def _merged(self) -> list[tuple[Block, "Config | None"]]:
+    def _merged(self) -> list[tuple[Block, "ConfigFile | None"]]:
         is_included = self.own_folder != self.folder or os.path.basename(self.path) != UNIT
         if is_included and self.folder == self.run.folder:
             # An included file cannot include another.
@@ -192,11 +175,11 @@ class Config:
                 return inputs, rest
         return inputs, None
 
-    def configs(self) -> list["Config"]:
+    def configs(self) -> list["ConfigFile"]:
         """The included files that are merged into it, and then itself."""
         return [*(config for _, config in self._merged() if config), self]
 
-    def blocks(self, name: str) -> Iterator[tuple["Config", Block]]:
+    def blocks(self, name: str) -> Iterator[tuple["ConfigFile", Block]]:
         for config in self.configs():
             yield from ((config, block) for block in config.body.of_type(name))
 

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from trafficlint.dialects.terraform.file_names import UNIT, folders_upwards
+from trafficlint.dialects.terraform import UNIT
+from trafficlint.dialects.terraform.file_names import folders_upwards, repository_of
 from trafficlint.dialects.terraform.functions.arguments import text
 from trafficlint.dialects.terraform.unknowns import derived
 from trafficlint.dialects.terraform.values import UndecidedError, Value
 from trafficlint.source import display_path
 
 if TYPE_CHECKING:
-    from trafficlint.dialects.terraform.terragrunt.config import Config
+    from trafficlint.dialects.terraform.terragrunt.config import ConfigFile
 
 # These are not run, but an edit to a file that they are given may change what they return.
 _READING_FILES = ("read_tfvars_file", "run_cmd", "sops_decrypt_file")
@@ -21,7 +22,7 @@ _READING_FILES = ("read_tfvars_file", "run_cmd", "sops_decrypt_file")
 class Functions:
     """As one file sees them."""
 
-    def __init__(self, config: "Config") -> None:
+    def __init__(self, config: "ConfigFile") -> None:
         self._config = config
         self._folder = config.folder
         self._run = config.run
@@ -53,9 +54,8 @@ class Functions:
         raise UndecidedError
 
     def _repository(self) -> str:
-        for folder in folders_upwards(self._folder):
-            if os.path.exists(os.path.join(folder, ".git")):
-                return folder
+        if repository := repository_of(self._folder):
+            return repository
         raise UndecidedError
 
     def _not_run(self, function: str, first: Value, *others: Value) -> Value:

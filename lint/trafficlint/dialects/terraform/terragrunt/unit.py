@@ -8,15 +8,12 @@ from typing import NamedTuple
 from trafficlint import limits
 from trafficlint.dialects.document import Document, Unmodelled
 from trafficlint.dialects.terraform import origins
-from trafficlint.dialects.terraform.file_names import is_var_file, loaded_among
+from trafficlint.dialects.terraform.file_names import is_var_file
 from trafficlint.dialects.terraform.files import Files
 from trafficlint.dialects.terraform.installed import is_local
-from trafficlint.dialects.terraform.terragrunt.config import Config, Run
+from trafficlint.dialects.terraform.terragrunt.config import ConfigFile, UnitRun
 from trafficlint.dialects.terraform.unknowns import derived
-from trafficlint.dialects.terraform.values import (
-    UndecidedError,
-    Value,
-)
+from trafficlint.dialects.terraform.values import UndecidedError, Value
 from trafficlint.syntax.hcl import Block
 from trafficlint.tree import digest
 
@@ -40,21 +37,20 @@ class Unit(NamedTuple):
 
 def read_unit(path: str, files: Files) -> Unit:
     try:
-        return _read(path, Run(path, files))
+        return _read(path, UnitRun(path, files))
     except limits.LimitError as error:
         return Unit(path, refusal=str(error))
     except RecursionError:
         return Unit(path, refusal="its expressions or the files that it reads nest too deeply")
 
 
-def _read(path: str, run: Run) -> Unit:
+def _read(path: str, run: UnitRun) -> Unit:
     config = run.config(path, run.folder)
     module = _module(config) if config else None
     if not (config and module):
         return Unit(path)
     inputs, rest = config.inputs
-    loaded = loaded_among(run.files.names_in(run.folder))
-    var_files = [os.path.join(run.folder, name) for name in loaded]
+    var_files = run.files.var_files_in(run.folder)
     for file in (*_generated_var_files(config), *_passed_var_files(config)):
         if isinstance(file, str):
             var_files.append(file)
@@ -68,7 +64,7 @@ def _read(path: str, run: Run) -> Unit:
     return Unit(path, module, inputs, rest, tuple(var_files), paths, generated, unread)
 
 
-def _module(unit: Config) -> str | None:
+def _module(unit: ConfigFile) -> str | None:
     source = unit.source()
     written = source.data if source else os.curdir
     if not isinstance(written, str) or not (is_local(f"{written}/") or os.path.isabs(written)):
@@ -77,12 +73,14 @@ def _module(unit: Config) -> str | None:
     return folder if unit.run.is_inside(folder) and unit.run.files.sources_in(folder) else None
 
 
-def _last_of_each_name(blocks: Iterable[tuple[Config, Block]]) -> Iterable[tuple[Config, Block]]:
+def _last_of_each_name(
+    blocks: Iterable[tuple[ConfigFile, Block]],
+) -> Iterable[tuple[ConfigFile, Block]]:
     """A block replaces an included one of the same name."""
     return {block.labels: (config, block) for config, block in blocks}.values()
 
 
-def _generated(unit: Config) -> Iterator[Unmodelled]:
+def _generated(unit: ConfigFile) -> Iterator[Unmodelled]:
     reason = "the code that it writes is not read"
     for config, block in _last_of_each_name(unit.blocks("generate")):
         content = origins.of_body(block.body, {}, config.evaluator)
@@ -95,14 +93,14 @@ def _generated(unit: Config) -> Iterator[Unmodelled]:
             yield Unmodelled("generate", at, digest(value.fingerprint), reason, is_dormant=True)
 
 
-def _generated_var_files(unit: Config) -> Iterator[Value]:
+def _generated_var_files(unit: ConfigFile) -> Iterator[Value]:
     for config, block in _last_of_each_name(unit.blocks("generate")):
         path, contents = (config.setting(block.body, name) for name in ("path", "contents"))
         if path and contents and is_var_file(str(path.data)):
             yield contents
 
 
-def _passed_var_files(unit: Config) -> Iterator[str | Value]:
+def _passed_var_files(unit: ConfigFile) -> Iterator[str | Value]:
     """The paths that `extra_arguments` passes, and each argument that cannot be followed."""
     blocks = (
         (config, block)
@@ -116,7 +114,7 @@ def _passed_var_files(unit: Config) -> Iterator[str | Value]:
                 yield from filter(None, (_var_file(unit, item, name) for item in items))
 
 
-def _var_file(unit: Config, item: Value, setting: str) -> str | Value | None:
+def _var_file(unit: ConfigFile, item: Value, setting: str) -> str | Value | None:
     written = item.data
     if not isinstance(written, str):
         return item
