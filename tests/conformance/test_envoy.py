@@ -10,7 +10,7 @@ import pytest
 
 from tests.conformance import generate, generate_routes, ours, routes_to_xds, to_xds
 from tests.conformance.envoy_plane import LOOPBACK, RESPONSE_HEADERS, running_envoy
-from trafficlint.routing.header_edits import REQUEST, RESPONSE, edited
+from trafficlint.routing.header_edits import Direction, edited
 from trafficlint.routing.request import Request
 
 MAPS, MESHES, REQUESTS_EACH = 200, 120, 100
@@ -40,7 +40,11 @@ def send(connection, method, host, target, headers):
 
 
 def returned(headers, edits):
-    edits = [edit._replace(direction=REQUEST) for edit in edits if edit.direction == RESPONSE]
+    edits = [
+        edit._replace(direction=Direction.REQUEST)
+        for edit in edits
+        if edit.direction == Direction.RESPONSE
+    ]
     return own_headers(edited(headers, edits))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trafficlint.analysis.replays import ReplayBudget
 from trafficlint.analysis.sets.axes import before, bits
-from trafficlint.analysis.sets.space import Space
+from trafficlint.analysis.sets.space import RouteSpace, Space
 from trafficlint.analysis.sets.subjects import Hosts
 from trafficlint.analysis.sets.values import TooHardError
 from trafficlint.model.condition import Match
@@ -15,7 +15,6 @@ from trafficlint.routing.matching import judge
 from trafficlint.routing.request import Request
 from trafficlint.routing.router import Selection, select_in
 from trafficlint.routing.table import Route, RouteMatch, VirtualHost
-from trafficlint.sequences import grouped
 
 # Trying to do without each blocker in turn is worth it only for a list that a person would read.
 _MOST_TO_THIN = 8
@@ -31,28 +30,26 @@ class Shadow(NamedTuple):
 
 
 class _Prover:
-    def __init__(self, virtual_host: VirtualHost, ways: list[RouteMatch], hosts: Hosts) -> None:
+    def __init__(self, virtual_host: VirtualHost, matches: list[RouteMatch], hosts: Hosts) -> None:
         self.virtual_host = virtual_host
         self.replays = ReplayBudget()
-        self.space = Space([match for _, match in ways], hosts, virtual_host.profile)
-        self.ways = [ways[owner] for owner in self.space.owners]
-        self.boxes = grouped((route, index) for index, (route, _) in enumerate(self.ways))
+        self.space = RouteSpace(matches, hosts, virtual_host.profile)
 
     def _blockers(self, route: Route, among: int) -> list[Route] | None:
         """None if some request gets past those boxes."""
         used = 0
-        for index in self.boxes.get(route, ()):
+        for index in self.space.boxes_of(route):
             blockers = self.space.cover(index, among)
             if blockers is None:
                 return None
             used |= blockers
-        return [*dict.fromkeys(self.ways[index][0] for index in bits(used))]
+        return [*dict.fromkeys(self.space.sources[index][0] for index in bits(used))]
 
     def _mask(self, routes: Sequence[Route]) -> int:
-        return sum(1 << index for route in routes for index in self.boxes.get(route, ()))
+        return sum(1 << index for route in routes for index in self.space.boxes_of(route))
 
     def shadow(self, route: Route) -> Shadow | None:
-        boxes = self.boxes.get(route, ())
+        boxes = self.space.boxes_of(route)
         earlier = before(boxes[0]) if boxes else 0
         blockers = self._blockers(route, earlier)
         if not blockers:
@@ -71,7 +68,7 @@ class _Prover:
     def _replayed(self, index: int, avoid: int) -> tuple[Request, Selection] | None:
         with suppress(TooHardError):
             request = self.space.find([index], avoid)
-            is_meant = request and judge(self.ways[index][1], request).holds is True
+            is_meant = request and judge(self.space.sources[index][1], request).holds is True
             if request and is_meant and self.replays.allow(request, self.virtual_host):
                 taken = select_in(self.virtual_host, request)
                 return (request, taken) if taken.route else None
@@ -79,10 +76,10 @@ class _Prover:
 
 
 def shadows(
-    virtual_host: VirtualHost, suspects: list[Route], ways: list[RouteMatch], hosts: Hosts
+    virtual_host: VirtualHost, suspects: list[Route], matches: list[RouteMatch], hosts: Hosts
 ) -> Iterator[Shadow]:
-    """Those of the suspects that earlier `ways` certainly leave nothing to."""
-    prover = _Prover(virtual_host, ways, hosts)
+    """Those of the suspects that earlier `matches` certainly leave nothing to."""
+    prover = _Prover(virtual_host, matches, hosts)
     for route in suspects:
         with suppress(TooHardError):
             if shadow := prover.shadow(route):

@@ -8,11 +8,10 @@ from trafficlint.analysis.sets.axes import before
 from trafficlint.analysis.sets.hosts import (
     destination,
     hosts_where,
-    placeholder_hosts,
     sample_hosts,
     with_hosts_as_written,
 )
-from trafficlint.analysis.sets.space import Space
+from trafficlint.analysis.sets.space import RouteSpace
 from trafficlint.analysis.sets.subjects import Hosts, request_with
 from trafficlint.analysis.sets.values import TooHardError
 from trafficlint.model.condition import ANY_REQUEST
@@ -21,7 +20,6 @@ from trafficlint.routing.request import Request
 from trafficlint.routing.router import select
 from trafficlint.routing.table import Route, Table, VirtualHost
 from trafficlint.secrecy import shown_sample
-from trafficlint.sequences import grouped
 from trafficlint.wording import series
 
 
@@ -29,12 +27,13 @@ class Entrances:
     """How requests get into each virtual host of a table."""
 
     def __init__(self, table: Table) -> None:
-        self.table = with_hosts_as_written(table, placeholder_hosts(table))
+        placeholders = {unknown for host, unknown in table.unknown_hosts if host.node}
+        self.table = with_hosts_as_written(table, placeholders)
         self.host_of: dict[object, str] = {}
         for host in sample_hosts([self.table], table.profile):
             self.host_of.setdefault(destination(self.table, host), host)
         self._replays = ReplayBudget()
-        self._spaces: dict[VirtualHost, tuple[Space, dict[Route | None, list[int]]]] = {}
+        self._spaces: dict[VirtualHost, RouteSpace] = {}
 
     def hosts(self, target: VirtualHost) -> Hosts:
         """Any host will do for a virtual host that none is known to lead to."""
@@ -44,21 +43,17 @@ class Entrances:
             [self.table], self.host_of[target], lambda host: destination(self.table, host) is target
         )
 
-    def _space(self, target: VirtualHost) -> tuple[Space, dict[Route | None, list[int]]]:
-        if target not in self._spaces:
-            ways = [*target.order, (target.default, ANY_REQUEST)]
-            space = Space([match for _, match in ways], self.hosts(target), target.profile)
-            boxes = grouped((ways[owner][0], index) for index, owner in enumerate(space.owners))
-            self._spaces[target] = (space, boxes)
-        return self._spaces[target]
-
     def example(self, route: Route) -> Request | None:
-        if route.virtual_host not in self.host_of:
+        host = route.virtual_host
+        if host not in self.host_of:
             return None
-        if route.virtual_host is None:
+        if host is None:
             return self._replayed(request_with({}, self.host_of[None], route.profile), route)
-        space, boxes = self._space(route.virtual_host)
-        for index in boxes.get(route, ()):
+        if host not in self._spaces:
+            matches = [*host.order, *([(host.default, ANY_REQUEST)] if host.default else [])]
+            self._spaces[host] = RouteSpace(matches, self.hosts(host), host.profile)
+        space = self._spaces[host]
+        for index in space.boxes_of(route):
             with suppress(TooHardError):
                 if request := self._replayed(space.find([index], before(index)), route):
                     return request

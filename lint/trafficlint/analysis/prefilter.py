@@ -1,4 +1,4 @@
-"""Clear most rules in passing, so that every `check` can afford to look for dead ones.
+"""Clear most rules cheaply, so that every `check` can afford to look for dead ones.
 
 A rule is cleared when no earlier one takes the plainest request that it would. Only the others,
 and the rules that overlap them, are left for the full analysis.
@@ -10,7 +10,7 @@ from trafficlint.analysis.sets.paths import ending_for
 from trafficlint.model import patterns
 from trafficlint.model.condition import HEADER, PREFIX_PATHS, QUERY, Condition, Match, Operator
 from trafficlint.platforms.profile import Profile
-from trafficlint.routing.matching import judge
+from trafficlint.routing.matching import judge, wants_absence
 from trafficlint.routing.path_index import start_of
 from trafficlint.routing.request import Request
 from trafficlint.routing.table import Route, RouteMatch
@@ -26,18 +26,10 @@ def _is_optional(condition: Condition) -> bool:
     return condition.subject == QUERY or not (name[:1] == ":" or name in ("host", "content-type"))
 
 
-def _is_sent(condition: Condition) -> bool:
-    """False if the condition asks that its subject be absent."""
-    return (
-        condition.operator is not Operator.PRESENT
-        or bool(condition.operand.flag) != condition.invert
-    )
-
-
 def _need(match: Match) -> Need:
     need: Need = None
     for each in match.others:
-        if not each.unknown and _is_sent(each) and _is_optional(each):
+        if not each.unknown and not wants_absence(each) and _is_optional(each):
             if each.operator is Operator.EXACT and not each.invert:
                 return each.subject, each.name, each.text
             need = need or (each.subject, each.name, None)
@@ -102,7 +94,8 @@ def _is_reached(route: Route, match: Match, earlier: _MatchIndex, profile: Profi
     path = _plainest_path(match.path, profile)
     if path is None:
         return False
-    values = [(c.subject, c.name, _plainest_value(c)) for c in match.others if _is_sent(c)]
+    sent = (each for each in match.others if not wants_absence(each))
+    values = [(each.subject, each.name, _plainest_value(each)) for each in sent]
     needs = [None, *values, *((subject, name, None) for subject, name, _ in values)]
     rivals = [bucket.get(need, ()) for bucket in earlier.above(path.lower()) for need in needs]
     if any(value is None for *_, value in values) or sum(map(len, rivals)) > _MOST_RIVALS:
@@ -119,9 +112,11 @@ def _is_reached(route: Route, match: Match, earlier: _MatchIndex, profile: Profi
     )
 
 
-def find_suspects(ways: list[RouteMatch], profile: Profile) -> tuple[list[Route], list[RouteMatch]]:
+def find_suspects(
+    matches: list[RouteMatch], profile: Profile
+) -> tuple[list[Route], list[RouteMatch]]:
     """The rules that may be dead, and the matches that can bear on them."""
-    entries = [(route, match, start_of(match.path)) for route, match in ways]
+    entries = [(route, match, start_of(match.path)) for route, match in matches]
     earlier, cleared = _MatchIndex(), set()
     for route, match, start in entries:
         if route not in cleared and _is_reached(route, match, earlier, profile):

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from trafficlint.platforms.profile import Profile
-from trafficlint.routing.effect import Abort, Delay, unknowns_in
+from trafficlint.routing.effect import Abort, Delay, unknown_in
 from trafficlint.routing.outcome import Outcome
 from trafficlint.tree import Unknown
 
@@ -29,7 +29,7 @@ def waits(attempts: int | Unknown, profile: Profile) -> list[tuple[float, float]
     return [(round(wait * low, 6), round(wait * high, 6)) for wait in _BACKOFF[: attempts - 1]]
 
 
-def _known(value: object, default: float) -> float:
+def _number_or(value: object, default: float) -> float:
     return value if isinstance(value, int | float) else default
 
 
@@ -37,12 +37,12 @@ def odds(outcome: Outcome, profile: Profile, fail_rate: float, latency: float) -
     """Attempts fail independently, in a way that is retried. An injected abort never is."""
     effect, retry = outcome.effect, outcome.retry
     per_try = retry and retry.per_try_timeout
-    inputs = (outcome.max_attempts, per_try, outcome.deadline, effect.delay, effect.abort)
-    if unknown := next(unknowns_in(inputs), None):
+    limits = (outcome.max_attempts, per_try, outcome.deadline)
+    if unknown := unknown_in(limits, effect.delay, effect.abort):
         return unknown
-    if latency > _known(per_try, latency):
-        fail_rate, latency = 1.0, _known(per_try, latency)
-    attempts = range(int(_known(outcome.max_attempts, 1)))
+    if latency > _number_or(per_try, latency):
+        fail_rate, latency = 1.0, _number_or(per_try, latency)
+    attempts = range(int(_number_or(outcome.max_attempts, 1)))
     mean_jitter = sum(profile.jitter or (0, 1)) / 2
 
     def start(earlier: int) -> float:
@@ -55,9 +55,9 @@ def odds(outcome: Outcome, profile: Profile, fail_rate: float, latency: float) -
         load = started if fail_rate == 1 else (1 - fail_rate**started) / (1 - fail_rate)
         return Odds(fail_rate**finished, load, finished)
 
-    delayed, delay = (_known(part, 0) for part in effect.delay or Delay(0, 0))
-    aborted = _known((effect.abort or Abort(0, 0)).share, 0)
-    deadline = _known(outcome.deadline, float("inf"))
+    delayed, delay = (_number_or(part, 0) for part in effect.delay or Delay(0, 0))
+    aborted = _number_or((effect.abort or Abort(0, 0)).share, 0)
+    deadline = _number_or(outcome.deadline, float("inf"))
     prompt, late = within(deadline), within(deadline - delay)
     failure = (1 - delayed) * prompt.failure + delayed * late.failure
     load = (1 - delayed) * prompt.load + delayed * late.load

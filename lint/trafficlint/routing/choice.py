@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from enum import IntEnum, auto
 
 from trafficlint.model.ports import without_port
-from trafficlint.routing.hosts import choose_host, names_host
+from trafficlint.routing.hosts import choose_host, names_host, wildcards_for
 from trafficlint.routing.listener import listeners_of
 from trafficlint.routing.request import Request
 from trafficlint.routing.table import Table
@@ -76,8 +76,8 @@ class HostIndex:
     def may_name(self, request: Request) -> list[Table]:
         """Those with an unknown host, or with one other than `*` that may take the request."""
         hosts = {request.host.lower(), without_port(request.host.lower())}
-        wildcards = (f"*{host[cut:]}" for host in hosts for cut in range(1, len(host)))
-        positions = {at for key in ("", *hosts, *wildcards) for at in self._listing.get(key, ())}
+        keys = ("", *hosts, *wildcards_for(hosts))
+        positions = {at for key in keys for at in self._listing.get(key, ())}
         return [self._tables[at] for at in sorted(positions)]
 
     def best(self, request: Request) -> list[Table]:

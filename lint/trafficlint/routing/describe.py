@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from trafficlint.model.condition import Match, Operator
+from trafficlint.model.condition import Condition, Match, Operator
 from trafficlint.platforms.profile import Profile
-from trafficlint.routing.effect import Amount, Effect, Redirect, Retry, Rewrite, Share
-from trafficlint.routing.header_edits import APPEND, REMOVE, RESPONSE, HeaderEdit, shown_value
+from trafficlint.routing.effect import Amount, Effect, Redirect, Retry, Rewrite, Share, unknown_in
+from trafficlint.routing.header_edits import Direction, HeaderEdit, Verb, shown_value
 from trafficlint.routing.matching import describe
-from trafficlint.routing.statuses import grpc_status
 from trafficlint.routing.table import Route
 from trafficlint.tree import Unknown
 from trafficlint.wording import count, duration, percent, series
@@ -20,16 +19,18 @@ _PATH_WORDS = {
 }
 
 
+def _path_text(path: Condition) -> str:
+    if not path.operator or path.operand.value == "":
+        return f"a path that depends on {path.unknown}" if path.unknown else "any path"
+    text = f"{_PATH_WORDS[path.operator]} {path.operand.value}"
+    if path.unknown != path.operand.unknown:
+        return f"{text} (depending on {path.unknown})"
+    return f"{text} in any case" if path.ignore_case else text
+
+
 def match_text(match: Match) -> str:
     """`prefix /api/ and x-tier is "gold"`."""
-    path = match.path
-    has_path = path.operator and path.operand.value != ""
-    tests = [f"{_PATH_WORDS[path.operator]} {path.operand.value}" if has_path else "any path"]
-    if path.unknown and not path.operator:
-        tests = [str(path.unknown)]
-    if path.ignore_case:
-        tests[0] += " in any case"
-    tests += map(describe, match.others)
+    tests = [_path_text(match.path), *map(describe, match.others)]
     for each in match.metadata_filters:
         labels = [f"{one['name'].value}={one['value'].value}" for one in each["filterLabels"].items]
         word = "and" if each["filterMatchCriteria"].text == "MATCH_ALL" else "or"
@@ -38,12 +39,12 @@ def match_text(match: Match) -> str:
 
 
 def way_text(route: Route, match: Match) -> str:
-    """One way into a rule: `/orders/*`, or `rule 10: prefix / and x-tier is "gold"`."""
+    """One alternative of a rule: `/orders/*`, or `rule 10: prefix / and x-tier is "gold"`."""
     return f"{route.label}: {match_text(match)}" if route.label else str(match.node.value)
 
 
 def route_text(route: Route) -> str:
-    """Every way into a rule, or whose default it is."""
+    """Every alternative of a rule, or whose default it is."""
     if route.is_default:
         return route.label
     if not route.label:
@@ -59,25 +60,29 @@ def backends_text(backends: tuple[Share, ...]) -> str:
     """`web`, or `70% v1, 30% v2`."""
     if len(backends) == 1:
         return str(backends[0].name)
-    if unknown := next((b.share for b in backends if isinstance(b.share, Unknown)), None):
+    if unknown := unknown_in(*(each.share for each in backends)):
         return f"{series([str(b.name) for b in backends], 'or')}, by {unknown}"
     return ", ".join(f"{amount_text(each.share, percent)} {each.name}" for each in backends)
+
+
+def _switch_text(text: str, is_on: bool | Unknown) -> str:
+    if isinstance(is_on, Unknown):
+        return f"{text} if {is_on}"
+    return text if is_on else ""
 
 
 def redirect_text(redirect: Redirect) -> str:
     if redirect.is_unknown:
         return f"a redirect that depends on {redirect.status}"
     changes = [
-        "https" if redirect.https is True else redirect.https and f"https if {redirect.https}",
+        _switch_text("https", redirect.https),
         redirect.host and f"host {redirect.host}",
         redirect.port and f"port {redirect.port}",
         redirect.path and f"path {redirect.path}",
         redirect.prefix and f"prefix {redirect.prefix}",
     ]
     target = ", ".join(str(change) for change in changes if change) or "the same URL"
-    query = ", without the query" if redirect.strips_query else ""
-    if isinstance(redirect.strips_query, Unknown):
-        query += f" if {redirect.strips_query}"
+    query = _switch_text(", without the query", redirect.strips_query)
     return f"redirect {redirect.status} to {target}{query}"
 
 
@@ -92,11 +97,11 @@ def rewrite_text(rewrite: Rewrite) -> str:
 
 
 def edit_text(edit: HeaderEdit) -> str:
-    name = f"response header {edit.name}" if edit.direction == RESPONSE else f"header {edit.name}"
-    if edit.verb == REMOVE:
-        return f"remove {name}"
-    verb = f"set or {APPEND} (by {edit.verb})" if isinstance(edit.verb, Unknown) else edit.verb
-    return f"{verb} {name}: {shown_value(edit.name, edit.value)}"
+    noun = "response header" if edit.direction is Direction.RESPONSE else "header"
+    if edit.verb == Verb.REMOVE:
+        return f"remove {noun} {edit.name}"
+    verb = f"set or append (by {edit.verb})" if isinstance(edit.verb, Unknown) else edit.verb
+    return f"{verb} {noun} {edit.name}: {shown_value(edit.name, edit.value)}"
 
 
 def retry_text(retry: Retry) -> str:
@@ -150,9 +155,8 @@ def aspects(effect: Effect, profile: Profile) -> dict[str, str]:
         wait = amount_text(delay.seconds, duration)
         phrases["delay"] = f"delay {amount_text(delay.share, percent)} by {wait}"
     if abort := effect.abort:
-        status = abort.status
-        shown = grpc_status(status) if profile.is_proxyless and isinstance(status, int) else status
-        phrases["abort"] = f"abort {amount_text(abort.share, percent)} with {shown}"
+        status = abort.as_seen(is_grpc=profile.is_proxyless).status
+        phrases["abort"] = f"abort {amount_text(abort.share, percent)} with {status}"
     if effect.timeout:
         phrases["timeout"] = f"timeout {amount_text(effect.timeout, duration)}"
     if effect.stream_duration:

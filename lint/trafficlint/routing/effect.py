@@ -12,6 +12,7 @@ from trafficlint.model.facts import Client
 from trafficlint.model.reference import Reference, has_project_number, reference_in
 from trafficlint.platforms.profile import Profile
 from trafficlint.routing.header_edits import HeaderEdit
+from trafficlint.routing.statuses import grpc_status
 from trafficlint.syntax.durations import parse_duration
 from trafficlint.tree import INVALID, Node, Text, Unknown
 
@@ -103,7 +104,13 @@ class Abort(NamedTuple):
     """`status` is the HTTP number."""
 
     share: Amount
-    status: int | Unknown
+    status: int | Text
+
+    def as_seen(self, *, is_grpc: bool) -> "Abort":
+        """A gRPC client gets the name of one of its own codes."""
+        if is_grpc and isinstance(self.status, int):
+            return self._replace(status=grpc_status(self.status))
+        return self
 
 
 class Retry(NamedTuple):
@@ -136,7 +143,7 @@ class Effect(NamedTuple):
     depends_on: Unknown | None = None
 
 
-class Action(NamedTuple):
+class RouteAction(NamedTuple):
     """A route's effect before its services are looked at, and how that was written."""
 
     effect: Effect
@@ -165,6 +172,11 @@ def unknowns_in(value: object) -> Iterator[Unknown]:
     elif isinstance(value, tuple):
         for part in value:
             yield from unknowns_in(part)
+
+
+def unknown_in(*values: object) -> Unknown | None:
+    """The first Unknown among the values, at any depth."""
+    return next(unknowns_in(values), None)
 
 
 def seconds_in(duration: Node) -> Amount | None:

@@ -7,7 +7,7 @@ from statistics import mean, pvariance
 from typing import NamedTuple
 
 from trafficlint.platforms.service_defaults import DEFAULTS
-from trafficlint.routing.effect import seconds_in, unknowns_in
+from trafficlint.routing.effect import seconds_in, unknown_in
 from trafficlint.tree import Node, Unknown
 from trafficlint.wording import count
 
@@ -56,7 +56,7 @@ def detection_in(node: Node) -> Detection | Unknown:
         DEFAULTS[f"outlierDetection.{key}"] if value is None else value
         for key, value in written.items()
     )
-    return next(unknowns_in(settings), None) or Detection._make(settings)
+    return unknown_in(settings) or Detection._make(settings)
 
 
 def eject(detection: Detection, success_rates: Sequence[float], *, is_grpc: bool) -> Ejection:

@@ -1,20 +1,30 @@
 """A route's changes to headers, and what they make of a request's."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from trafficlint.secrecy import HIDDEN, is_secret_header
 from trafficlint.tree import Node, Text, Unknown
 
-REQUEST, RESPONSE = "request", "response"
-REMOVE, SET, APPEND = "remove", "set", "append"
 Headers = tuple[tuple[Text, Text], ...]
+
+
+class Direction(StrEnum):
+    REQUEST = "request"
+    RESPONSE = "response"
+
+
+class Verb(StrEnum):
+    REMOVE = "remove"
+    SET = "set"
+    APPEND = "append"
 
 
 class HeaderEdit(NamedTuple):
     """`verb` is an Unknown when `replace` is. `name` is in lower case."""
 
-    direction: str
+    direction: Direction
     verb: Text
     name: Text
     value: Text = ""
@@ -29,17 +39,17 @@ def header_name(node: Node) -> Text:
     return node.unknown or (node.text or "").lower()
 
 
-def edited(headers: Headers, edits: Iterable[HeaderEdit]) -> Headers:
+def edited(headers: Iterable[tuple[str, str]], edits: Iterable[HeaderEdit]) -> Headers:
     """A request's headers after the edits, in lower case. A `{variable}` stays as written."""
-    result = [(name.lower() if isinstance(name, str) else name, value) for name, value in headers]
+    result: list[tuple[Text, Text]] = [(name.lower(), value) for name, value in headers]
     for direction, verb, name, value in edits:
-        if direction != REQUEST:
+        if direction != Direction.REQUEST:
             continue
         others = [header for header in result if header[0] != name]
         if isinstance(verb, Unknown) and len(others) < len(result):
             result = [*others, (name, verb)]
-        elif verb == REMOVE:
+        elif verb == Verb.REMOVE:
             result = others
         else:
-            result = [*(result if verb == APPEND else others), (name, value)]
+            result = [*(result if verb == Verb.APPEND else others), (name, value)]
     return tuple(result)

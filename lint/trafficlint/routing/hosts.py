@@ -1,5 +1,6 @@
 """Which of a table's hosts takes a request."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from trafficlint.model.ports import without_port
@@ -19,6 +20,11 @@ class HostChoice(NamedTuple):
     assumption: str = ""
 
 
+def wildcards_for(hosts: Iterable[str]) -> Iterator[str]:
+    """The patterns that take each host, longest first. A * stands for at least one character."""
+    return (f"*{host[cut:]}" for host in hosts for cut in range(1, len(host)))
+
+
 def _could_take(pattern: Unknown, host: str, wildcards: bool) -> bool:
     if wildcards and pattern.parts[0][:1] in ("", "*"):
         return host.endswith(pattern.parts[-1].lower())
@@ -26,7 +32,7 @@ def _could_take(pattern: Unknown, host: str, wildcards: bool) -> bool:
 
 
 def _choose(table: Table, spellings: list[str], wildcards: bool) -> HostChoice:
-    """Exact, then the longest wildcard, then `*`. A wildcard stands for at least one character."""
+    """Exact, then the longest wildcard, then `*`."""
     known = table.known_hosts
     for host in spellings:
         if host in known and not host.startswith("*"):
@@ -36,12 +42,13 @@ def _choose(table: Table, spellings: list[str], wildcards: bool) -> HostChoice:
                 return HostChoice(entry, pattern)
     if not wildcards:
         return HostChoice(None)
-    patterns = (f"*{host[cut:]}" for host in spellings for cut in range(1, len(host)))
-    return HostChoice(next((known[p] for p in (*patterns, "*") if p in known), None))
+    return HostChoice(
+        next((known[p] for p in (*wildcards_for(spellings), "*") if p in known), None)
+    )
 
 
 def choose_host(table: Table, request: Request, port: HostPort | None = None) -> HostChoice:
-    """`port` overrides the table's way with a port."""
+    """`port` overrides how the table's platform treats a port."""
     host, port = request.host.lower(), port or table.profile.host_port
     bare = without_port(host)
     if request.is_proxyless or port is HostPort.LITERAL or bare == host:

@@ -32,5 +32,6 @@ def _ask(rule: ForwardingRule, table: Table, request: Request) -> Listener:
 
 def listeners_of(table: Table, request: Request) -> tuple[Listener, ...]:
     """The table's forwarding rules in the project: the one that takes the request, else all."""
-    listeners = [_ask(rule, table, request) for rule in table.forwarding_rules or ()]
-    return tuple([each for each in listeners if each.takes is True][:1] or listeners)
+    listeners = tuple(_ask(rule, table, request) for rule in table.forwarding_rules or ())
+    taker = next((each for each in listeners if each.takes is True), None)
+    return (taker,) if taker else listeners

@@ -29,6 +29,7 @@ _VERBS = {
     Operator.TEMPLATE: "fits",
 }
 ANOTHER_PATH = "another path"
+_CALL, _START_OF_CALL = r"/[^/]+/[^/]+", r"(/([^/]+(/[^/]*)?)?)?"
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
@@ -42,13 +43,19 @@ class Verdict(NamedTuple):
 HOLDS = Verdict(True)
 
 
+def wants_absence(condition: Condition) -> bool:
+    """Whether it asks that its header or parameter be left out."""
+    is_negative = bool(condition.operand.flag) == condition.invert
+    return condition.operator is Operator.PRESENT and is_negative
+
+
 def describe(condition: Condition) -> str:
     """A condition in words: `header x-tier is not "free"`."""
     operand = condition.operand
     subject = condition.subject if condition.subject == PATH else condition.name or "?"
     subject = f"query {subject}" if condition.subject == QUERY else subject
     if condition.operator is Operator.PRESENT:
-        return f"{subject} is {'present' if bool(operand.flag) != condition.invert else 'absent'}"
+        return f"{subject} is {'absent' if wants_absence(condition) else 'present'}"
     if condition.operator is Operator.RANGE:
         bounds = condition.bounds
         test = f"is from {bounds.start} to {bounds.stop - 1}"
@@ -65,7 +72,7 @@ def value_passes(condition: Condition, value: str | None) -> bool | Unknown:
     if condition.unknown:
         return condition.unknown if _could_pass(condition, value) else False
     if condition.operator is Operator.PRESENT:
-        return ((value is not None) == bool(condition.operand.flag)) != condition.invert
+        return (value is None) == wants_absence(condition)
     if value is None:
         return False  # Even when inverted.
     passes = _compare(condition, value)
@@ -103,7 +110,7 @@ def _compare(condition: Condition, value: str) -> bool | None:
     return compiled and compiled.fullmatch(value) is not None
 
 
-def subject_value(condition: Condition, request: Request) -> str | None:
+def _value_in(condition: Condition, request: Request) -> str | None:
     if condition.subject == PATH:
         return request.path
     if condition.subject == HEADER:
@@ -122,45 +129,43 @@ def filter_passes(metadata_filter: Node, request: Request) -> bool | Unknown:
     return all(hits) if metadata_filter["filterMatchCriteria"].text == "MATCH_ALL" else any(hits)
 
 
-def is_skipped_by_grpc(path: Condition) -> bool:
-    """A gRPC client drops a route whose path cannot be, or start, `/service/method`."""
-    if path.unknown or path.operator not in LITERAL_PATHS:
+def is_skipped_by_grpc(condition: Condition) -> bool:
+    """A gRPC client drops a route that tests the query, or a path that is not `/service/method`."""
+    if condition.subject != PATH:
+        return condition.subject == QUERY and bool(condition.operand)
+    if condition.unknown or condition.operator not in LITERAL_PATHS:
         return False
-    shape = r"/[^/]+/[^/]+" if path.operator is Operator.EXACT else r"(/([^/]+(/[^/]*)?)?)?"
-    return re.fullmatch(shape, path.text) is None
+    is_exact = condition.operator is Operator.EXACT
+    return re.fullmatch(_CALL if is_exact else _START_OF_CALL, condition.text) is None
 
 
-def _is_read_otherwise(condition: Condition, request: Request) -> bool:
+def _is_read_otherwise(condition: Condition, value: str | None, language: str) -> bool:
     """Java's ranges include their end, and Go takes an empty header for an absent one."""
-    if condition.subject != HEADER or condition.unknown:
+    if condition.unknown:
         return False
-    value = request.header(condition.name)
     if condition.operator is Operator.RANGE:
-        return request.language == "java" and value == str(condition.bounds.stop)
-    return request.language == "go" and condition.operator is Operator.PRESENT and value == ""
+        return language == "java" and value == str(condition.bounds.stop)
+    return language == "go" and condition.operator is Operator.PRESENT and value == ""
+
+
+def _passes(condition: Condition, request: Request) -> bool | Unknown:
+    if request.is_proxyless and is_skipped_by_grpc(condition):
+        return False
+    value = _value_in(condition, request)
+    passes = value_passes(condition, value)
+    return not passes if _is_read_otherwise(condition, value, request.language) else passes
 
 
 def judge(match: Match, request: Request) -> Verdict:
     """One condition that fails settles it, whatever else is unknown."""
-    if request.is_proxyless and is_skipped_by_grpc(match.path):
-        return Verdict(False, match.path)
     verdict = HOLDS
-    for condition in (match.path, *match.others):
-        if condition.subject == QUERY and request.is_proxyless and condition.operand:
-            return Verdict(False, condition)
-        passes = value_passes(condition, subject_value(condition, request))
-        if request.language and _is_read_otherwise(condition, request):
-            passes = not passes
+    parts: tuple[Condition | Node, ...] = (match.path, *match.others, *match.metadata_filters)
+    for part in parts:
+        passes = filter_passes(part, request) if isinstance(part, Node) else _passes(part, request)
         if passes is False:
-            return Verdict(False, condition)
+            return Verdict(False, part)
         if passes is not True and verdict is HOLDS:
-            verdict = Verdict(passes, condition)
-    for metadata_filter in match.metadata_filters:
-        passes = filter_passes(metadata_filter, request)
-        if passes is False:
-            return Verdict(False, metadata_filter)
-        if passes is not True and verdict is HOLDS:
-            verdict = Verdict(passes, metadata_filter)
+            verdict = Verdict(passes, part)
     return verdict
 
 
@@ -179,7 +184,7 @@ def why_not(verdict: Verdict, request: Request) -> str:
         return "gRPC skips a rule with a query match"
     if request.is_proxyless and PROXYLESS.hides(culprit.name):
         return f"gRPC never shows {culprit.name} to a rule"
-    value = subject_value(culprit, request)
+    value = _value_in(culprit, request)
     if value is None:
         return f"no {culprit.name} {'header' if culprit.subject == HEADER else 'parameter'}"
     return f"{culprit.name} is {quote(shown_sample(culprit.name, value))}"

@@ -7,17 +7,18 @@ from trafficlint.model.facts import Platform
 from trafficlint.platforms.profile import Profile
 from trafficlint.routing import urls
 from trafficlint.routing.assumptions import assumptions_about
-from trafficlint.routing.effect import Amount, Effect, Retry, unknowns_in
+from trafficlint.routing.effect import Abort, Amount, Effect, Retry, unknown_in
 from trafficlint.routing.header_edits import Headers, edited
 from trafficlint.routing.listener import Listener, listeners_of
 from trafficlint.routing.request import Request
 from trafficlint.routing.router import Selection, select
 from trafficlint.routing.services import effect_of
-from trafficlint.routing.statuses import grpc_status
 from trafficlint.routing.table import Table
 from trafficlint.tree import Text, Unknown
 
 _BUILT_IN_RETRY = Retry(("gateway-error",), 2)
+_NO_OTHER_RULES = "the map has no forwarding rule but those in this project"
+_FILTERED = "the forwarding rule's metadata filter hides the map from this client"
 
 
 class OutcomeKind(StrEnum):
@@ -36,13 +37,6 @@ class Delivery(NamedTuple):
     headers: Headers
 
 
-class Injected(NamedTuple):
-    """An abort as the caller sees it: `status` is a gRPC code's name, or the HTTP number."""
-
-    share: Amount
-    status: int | Text
-
-
 class Outcome(NamedTuple):
     kind: OutcomeKind
     request: Request
@@ -59,7 +53,8 @@ class Outcome(NamedTuple):
     retry: Retry | None = None
     # The least of the caller's deadline, the timeout and the longest stream.
     deadline: Amount | None = None
-    abort: Injected | None = None
+    # As the caller sees it.
+    abort: Abort | None = None
     depends_on: Unknown | None = None
     # Why there is no route, or why the redirect comes from no rule.
     reason: str = ""
@@ -89,15 +84,14 @@ def outcome_of(table: Table, request: Request, deadline: float | None = None) ->
     assumed: tuple[str, ...] = ()
     if answers and True not in answers:
         stopped = Outcome(OutcomeKind.NO_ROUTE, request, table, listeners=listeners)
-        if unknown := next(unknowns_in((*answers,)), None):
+        if unknown := unknown_in(*answers):
             return stopped._replace(kind=OutcomeKind.DEPENDS, depends_on=unknown)
-        is_filtered = any(listener.has_port for listener in listeners)
-        if is_filtered or request.is_proxyless:
+        stopped = stopped._replace(assumptions=(_NO_OTHER_RULES,))
+        if any(listener.has_port for listener in listeners):
+            return stopped._replace(reason=_FILTERED)
+        if request.is_proxyless:
             reason = f"no forwarding rule of this map has port {request.port}"
-            if is_filtered:
-                reason = "the forwarding rule's metadata filter hides the map from this client"
-            assumed = ("the map has no forwarding rule but those in this project",)
-            return stopped._replace(reason=reason, assumptions=assumed)
+            return stopped._replace(reason=reason)
         assumed = (
             f"the request reaches the map, though none of its forwarding rules in this project "
             f"has port {request.port}",
@@ -115,16 +109,9 @@ def outcome_in_table(table: Table, request: Request, deadline: float | None = No
         return _without_dot_segments(table, request)
     selection = select(table, request)
     effect = effect_of(selection.route) if selection.route else Effect()
-    assumptions = tuple(assumptions_about(table, request, selection, effect))
-    outcome = Outcome(
-        OutcomeKind.NO_ROUTE,
-        request,
-        table,
-        selection,
-        effect,
-        assumptions=assumptions,
-        was_routed=True,
-    )
+    assumed = tuple(assumptions_about(table, request, selection, effect))
+    outcome = Outcome(OutcomeKind.NO_ROUTE, request, table, selection, effect, assumptions=assumed)
+    outcome = outcome._replace(was_routed=True)
     if unknown := selection.depends_on or effect.depends_on:
         return outcome._replace(kind=OutcomeKind.DEPENDS, depends_on=unknown)
     if selection.route is None:
@@ -173,18 +160,14 @@ def _forwarded(outcome: Outcome, deadline: float | None) -> Outcome:
     )
     # A name with known text in it, such as `${env}-web`, still says where the request goes.
     nameless = [b.name for b in backends if isinstance(b.name, Unknown) and not any(b.name.parts)]
-    depends_on = next(unknowns_in((*nameless, *(each.share for each in backends))), None)
+    depends_on = unknown_in(*nameless, *(each.share for each in backends))
     limits = (deadline, effect.timeout, effect.stream_duration)
-    known_limits = [limit for limit in limits if isinstance(limit, int | float)]
-    abort = effect.abort and Injected(*effect.abort)
-    if abort and request.is_proxyless and isinstance(abort.status, int):
-        abort = abort._replace(status=grpc_status(abort.status))
     return outcome._replace(
         kind=OutcomeKind.DEPENDS if depends_on else OutcomeKind.FORWARD,
         depends_on=depends_on,
         url=urls.rewritten(effect.rewrite, outcome.selection.match, request),
         backends=backends,
         retry=retry_in_effect(effect, outcome.table.profile, request.method),
-        deadline=next(unknowns_in(limits), None) or min(known_limits, default=None),
-        abort=abort,
+        deadline=unknown_in(limits) or min(filter(None, limits), default=None),
+        abort=effect.abort and effect.abort.as_seen(is_grpc=request.is_proxyless),
     )

@@ -39,11 +39,12 @@ def select_in(virtual_host: VirtualHost, request: Request) -> Selection:
     return Selection(virtual_host.default, None, virtual_host)
 
 
-def ways_near(selection: Selection, path: str) -> Iterator[RouteMatch]:
-    """The ways in that were tried, less those whose path is certainly far from this one."""
+def nearby_matches(selection: Selection, path: str) -> Iterator[RouteMatch]:
+    """The matches that were tried and whose path starts as this one does."""
     virtual_host = selection.virtual_host
     if virtual_host is None:
         return
+    # With a slash added, so that a rule which lacks only that is among them.
     for position in virtual_host.paths.positions_for(f"{path}/"):
         route, match = virtual_host.order[position]
         yield route, match
@@ -52,8 +53,8 @@ def ways_near(selection: Selection, path: str) -> Iterator[RouteMatch]:
 
 
 def contenders(selection: Selection, request: Request) -> Iterator[RouteMatch]:
-    """The ways in that were tried and whose path fits, ending with the one that was taken."""
-    for route, match in ways_near(selection, request.path):
+    """The matches that were tried and whose path fits, ending with the one that was taken."""
+    for route, match in nearby_matches(selection, request.path):
         if value_passes(match.path, request.path) is not False:
             yield route, match
 

@@ -2,9 +2,8 @@
 
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.platforms.service_defaults import timeout_of
-from trafficlint.routing.effect import Amount, Effect, is_ignored, seconds_in
+from trafficlint.routing.effect import Amount, Effect, is_ignored, seconds_in, unknown_in
 from trafficlint.routing.table import Route
-from trafficlint.tree import Unknown
 
 
 def services_of(route: Route) -> list[BackendService | None]:
@@ -14,8 +13,7 @@ def services_of(route: Route) -> list[BackendService | None]:
 
 
 def _largest(amounts: list[Amount | None]) -> Amount | None:
-    unknown = next((amount for amount in amounts if isinstance(amount, Unknown)), None)
-    return unknown or max((a for a in amounts if isinstance(a, int | float)), default=0) or None
+    return unknown_in(*amounts) or max(filter(None, amounts), default=None)
 
 
 def effect_of(route: Route) -> Effect:

@@ -22,7 +22,7 @@ from trafficlint.tree import Node, Text, Unknown
 from trafficlint.wording import titled
 
 if TYPE_CHECKING:
-    from trafficlint.routing.effect import Action
+    from trafficlint.routing.effect import RouteAction
 
 
 class Route(ABC):
@@ -59,10 +59,10 @@ class Route(ABC):
         return self.node
 
     @abstractmethod
-    def lower_action(self) -> "Action": ...
+    def lower_action(self) -> "RouteAction": ...
 
     @cached_property
-    def action(self) -> "Action":
+    def action(self) -> "RouteAction":
         return self.lower_action()
 
     @property
@@ -75,7 +75,7 @@ class Route(ABC):
         return ()
 
 
-# One way into a route.
+# A route, with one of its alternatives.
 RouteMatch = tuple[Route, Match]
 
 

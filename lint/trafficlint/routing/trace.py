@@ -1,4 +1,4 @@
-"""The way that a request went: each thing that was tried, and why it took it or did not."""
+"""A request's trace: each thing that was tried, and why it took it or did not."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from trafficlint.routing.listener import Listener
 from trafficlint.routing.matching import ANOTHER_PATH, judge, why_not
 from trafficlint.routing.outcome import Outcome, OutcomeKind
 from trafficlint.routing.request import Request
-from trafficlint.routing.router import ways_near
+from trafficlint.routing.router import nearby_matches
 from trafficlint.routing.table import RouteMatch, Table
 from trafficlint.tree import Node, Unknown
 
@@ -42,10 +42,10 @@ def verdict_text(outcome: Outcome) -> str:
 
 
 def explanation(outcome: Outcome) -> list[Decision]:
-    """The last few steps that tell: near misses, then what took the request."""
+    """The last few near misses, then what took the request."""
     steps = [*trace(outcome, near_only=True)]
-    telling = [step for step in steps[:-1] if step.holds is not True]
-    return [*telling[-_MOST_MISSES:], *steps[-1:]]
+    misses = [step for step in steps[:-1] if step.holds is not True]
+    return [*misses[-_MOST_MISSES:], *steps[-1:]]
 
 
 def trace(outcome: Outcome, *, near_only: bool = False) -> Iterator[Decision]:
@@ -58,11 +58,10 @@ def trace(outcome: Outcome, *, near_only: bool = False) -> Iterator[Decision]:
     if host is None:
         yield from _missed_hosts(outcome.table, request)
     elif virtual_host:
-        yield Decision(
-            f"host {host.node.value}", True, f"{virtual_host.noun} {virtual_host.name}", host.node
-        )
-        ways = ways_near(selection, request.path) if near_only else virtual_host.order
-        steps = _rules(ways, selection.match, request)
+        target = f"{virtual_host.noun} {virtual_host.name}"
+        yield Decision(f"host {host.node.value}", True, target, host.node)
+        matches = nearby_matches(selection, request.path) if near_only else virtual_host.order
+        steps = _rules(matches, selection.match, request)
         yield from (step for step in steps if not near_only or step.reason != ANOTHER_PATH)
     elif host.node.is_gap and selection.depends_on:
         yield Decision("other hosts", selection.depends_on, "not known", host.node)
@@ -81,9 +80,8 @@ def _listener_step(listener: Listener, request: Request) -> Decision:
         reason = f"its port is {rule.node['portRange'].text}, not {request.port}"
     else:
         reason = f"port {request.port}" if takes else "its metadata filter hides the map"
-    return Decision(
-        f"forwarding rule {rule.name}", takes, reason, rule.node["portRange"] or rule.node
-    )
+    place = rule.node["portRange"] or rule.node
+    return Decision(f"forwarding rule {rule.name}", takes, reason, place)
 
 
 def _missed_hosts(table: Table, request: Request) -> Iterator[Decision]:
@@ -92,9 +90,10 @@ def _missed_hosts(table: Table, request: Request) -> Iterator[Decision]:
     steps = []
     for node, *_ in table.hosts:
         pattern, reason = without_port((node.text or "").lower()), ""
-        if pattern.startswith("*") and wanted.endswith(pattern[1:]) and request.is_proxyless:
+        fits_wildcard = pattern.startswith("*") and wanted.endswith(pattern[1:])
+        if fits_wildcard and request.is_proxyless:
             reason = "gRPC skips a wildcard host"
-        elif pattern == wanted or (pattern.startswith("*") and wanted.endswith(pattern[1:])):
+        elif pattern == wanted or fits_wildcard:
             reason = "the port is part of the host"
         elif pattern == f"*.{wanted}":
             reason = "needs a name before the dot"
@@ -104,8 +103,10 @@ def _missed_hosts(table: Table, request: Request) -> Iterator[Decision]:
     yield from steps or [Decision(f"host {request.host}", False, unlisted, table.hosts_node)]
 
 
-def _rules(ways: Iterable[RouteMatch], last: Match | None, request: Request) -> Iterator[Decision]:
-    for route, match in ways:
+def _rules(
+    matches: Iterable[RouteMatch], last: Match | None, request: Request
+) -> Iterator[Decision]:
+    for route, match in matches:
         if route.node.is_gap and route.node.unknown:
             yield Decision("other routes", route.node.unknown, "not known", route.node)
             return

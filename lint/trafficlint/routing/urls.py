@@ -5,7 +5,7 @@ from typing import Any
 from trafficlint.model import patterns
 from trafficlint.model.condition import PREFIX_PATHS, Match, Operator
 from trafficlint.model.ports import without_port
-from trafficlint.routing.effect import Redirect, Rewrite
+from trafficlint.routing.effect import Redirect, Rewrite, unknown_in
 from trafficlint.routing.request import Request
 from trafficlint.tree import INVALID, Text, Unknown, join
 
@@ -32,7 +32,7 @@ def _fill_template(template: Text, match: Match | None, path: str) -> Text:
 
 def _substitute(pattern: Text, substitution: Text, path: str) -> Text:
     if isinstance(pattern, Unknown) or isinstance(substitution, Unknown):
-        return Unknown.named(str(pattern if isinstance(pattern, Unknown) else substitution))
+        return Unknown.named(str(unknown_in(pattern, substitution)))
     compiled = patterns.regex(pattern)
     if compiled is None:
         return INVALID
@@ -43,8 +43,7 @@ def _substitute(pattern: Text, substitution: Text, path: str) -> Text:
     def replacement(hit: Any) -> str:
         return "".join((hit[part] or "") if isinstance(part, int) else str(part) for part in parts)
 
-    result: str = compiled.sub(replacement, path)
-    return result
+    return str(compiled.sub(replacement, path))
 
 
 def rewritten(rewrite: Rewrite | None, match: Match | None, request: Request) -> Text:
@@ -87,7 +86,7 @@ def redirected(redirect: Redirect, match: Match | None, request: Request) -> Tex
 
 
 def without_dot_segments(path: str) -> str:
-    """`/a/../b` as `/b`."""
+    """`/a/../b` as `/b`. Unlike `urljoin`, this keeps empty segments."""
     kept: list[str] = []
     segments = path.split("/")[1:]
     for segment in segments:

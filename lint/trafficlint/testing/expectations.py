@@ -117,9 +117,8 @@ def _deadline(node: Node, outcome: Outcome) -> Assertion:
     if deadline is None and not outcome.request.is_proxyless:
         return undecided(node, Unknown.named("a backend service that is not in the project"))
     actual = f"one of {amount_text(deadline, duration)}" if deadline else "none"
-    return Assertion(
-        node, same_number(wanted, deadline), f"a deadline of {duration(wanted)}", actual
-    )
+    expected = f"a deadline of {duration(wanted)}"
+    return Assertion(node, same_number(wanted, deadline), expected, actual)
 
 
 def _aborts(node: Node, outcome: Outcome) -> Assertion:
@@ -165,12 +164,8 @@ def _mistake_in(entry: Node) -> Mistake | None:
         message = f"an entry has {'both `url` and' if is_request else 'neither `url` nor'} `queue`"
         return Mistake(entry, message, "each entry is about one request or one queue")
     assertions = [*_ASSERTIONS] if is_request else [*PROMISES, *DESTINATIONS]
-    allowed = {
-        "name",
-        "environment",
-        *assertions,
-        *(REQUEST_KEYS if is_request else ["queue", *TASK_KEYS]),
-    }
+    inputs = REQUEST_KEYS if is_request else ("queue", *TASK_KEYS)
+    allowed = {"name", "environment", *inputs, *assertions}
     subject = "a request" if is_request else "a queue"
     help = f"about {subject}, expect {series(assertions, 'or', most=12)}"
     for key, node in entry.fields.items():

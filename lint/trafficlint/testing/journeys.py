@@ -42,7 +42,7 @@ def _reached(way: Way, key: str) -> list[Text]:
 
 def _holds_on(way: Way, key: str, wanted: str) -> bool | Unknown:
     names = _reached(way, key)
-    is_reached = all_hold([same_text(wanted, name) for name in names]) if names else False
+    is_reached = bool(names) and all_hold([same_text(wanted, name) for name in names])
     return way.effect.depends_on or is_reached
 
 
@@ -53,9 +53,8 @@ def _destination(key: str, node: Node, journey: Journey | None) -> Assertion:
     if not journey.ways:
         if journey.depends_on:
             return undecided(node, Unknown.named(journey.depends_on))
-        return Assertion(
-            node, False, expected, f"nothing in the project serves {journey.address.host}"
-        )
+        actual = f"nothing in the project serves {journey.address.host}"
+        return Assertion(node, False, expected, actual)
     verdicts = [_holds_on(way, key, str(node.text)) for way in journey.ways]
     if False in verdicts and any(verdict is not False for verdict in verdicts):
         return undecided(node, Unknown.named(journey.depends_on))

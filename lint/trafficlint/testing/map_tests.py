@@ -16,6 +16,7 @@ from trafficlint.testing.assertions import Assertion, same_number, same_text, un
 from trafficlint.tree import INVALID, Node, Text, Unknown
 
 _CODE, _URL = "expectedRedirectResponseCode", "expectedOutputUrl"
+_TWO_PROJECTS = "the two references' projects are not one project's id and number"
 
 
 class Mistake(NamedTuple):
@@ -112,13 +113,8 @@ def _service_assertion(node: Node, outcome: Outcome, unknown: Unknown | None) ->
         return assertion
     other = next(each.reference for each in listed if each.name == wanted.name)
     is_by_project = other._replace(project=None).agrees_with(wanted.reference)
-    return Assertion(
-        node,
-        False,
-        str(node.value),
-        f"another resource named {wanted.name}",
-        "the two references' projects are not one project's id and number" if is_by_project else "",
-    )
+    assumed = _TWO_PROJECTS if is_by_project else ""
+    return Assertion(node, False, str(node.value), f"another resource named {wanted.name}", assumed)
 
 
 def _normal(url: Text) -> Text:
@@ -131,9 +127,9 @@ def _normal(url: Text) -> Text:
 
 def _without_scheme(url: Text) -> Text:
     if isinstance(url, str):
-        return url.partition("://")[2] or url
+        return url.split("://", 1)[-1]
     first, *others = url.parts
-    return url._replace(parts=(first.partition("://")[2] if "://" in first else first, *others))
+    return url._replace(parts=(first.split("://", 1)[-1], *others))
 
 
 def _url_assertion(

@@ -20,6 +20,9 @@ from trafficlint.wording import count, duration, series
 # These hold only if a task can succeed on its journey.
 ABOUT_LOADS = ("drains", "survives")
 _WINDOWS = {"s": "a second", "m": "a minute", "h": "an hour", "d": "a day"}
+Judge = Callable[[Node, QueueSettings], Assertion]
+# Changes of one setting that may make a failed promise hold, the likeliest first.
+Remedies = Callable[[Node, QueueSettings, Judge], Iterable[Adjustment]]
 
 
 def _seconds(node: Node) -> float:
@@ -33,9 +36,7 @@ def _blocked(node: Node, *settings: Setting[Any]) -> Assertion:
     return undecided(node, INVALID if is_invalid else Unknown.named(series(names)))
 
 
-def _of_schedule(
-    judge: Callable[[Node, Schedule], Assertion],
-) -> Callable[[Node, QueueSettings], Assertion]:
+def _of_schedule(judge: Callable[[Node, Schedule], Assertion]) -> Judge:
     def promise(node: Node, queue: QueueSettings) -> Assertion:
         schedule = schedule_of(queue)
         return judge(node, schedule) if schedule else _blocked(node, *queue.retry, queue.retention)
@@ -47,9 +48,8 @@ def _outlasts(node: Node, schedule: Schedule) -> Assertion:
     """The worst case is a task whose first attempt falls as the outage begins."""
     outage, last = _seconds(node), schedule.last_attempt_at
     actual = f"the last of {schedule.attempts:,} after {duration(last)}" if last else "no retry"
-    return Assertion(
-        node, schedule.outlasts(outage), f"an attempt after an outage of {duration(outage)}", actual
-    )
+    expected = f"an attempt after an outage of {duration(outage)}"
+    return Assertion(node, schedule.outlasts(outage), expected, actual)
 
 
 def _gives_up_within(node: Node, schedule: Schedule) -> Assertion:
@@ -93,6 +93,10 @@ def _max_in_flight(node: Node, queue: QueueSettings) -> Assertion:
     return Assertion(node, most <= wanted, f"at most {wanted:,} in flight", f"up to {most:,}")
 
 
+def _load_settings(queue: QueueSettings) -> tuple[Setting[Any], ...]:
+    return queue.rate, queue.burst, queue.concurrency, queue.retention, *queue.retry
+
+
 def _drains(node: Node, queue: QueueSettings) -> Assertion:
     load = Load(node["backlog"].integer or 1, _seconds(node["latency"]))
     most, schedule = _seconds(node["within"]), schedule_of(queue)
@@ -101,8 +105,7 @@ def _drains(node: Node, queue: QueueSettings) -> Assertion:
     if queue.paused.value:
         return Assertion(node, False, expected, "a paused queue")
     if queue.paused.value is None or not (schedule and capacity):
-        limits = (queue.rate, queue.burst, queue.concurrency, queue.retention)
-        return _blocked(node, queue.paused, *limits, *queue.retry)
+        return _blocked(node, queue.paused, *_load_settings(queue))
     backlog = drain(load, capacity, schedule)
     took = round(backlog.drained_after, 3)
     actual = f"{count(backlog.expired, 'task')} expired" if backlog.expired else duration(took)
@@ -121,19 +124,11 @@ def _survives(node: Node, queue: QueueSettings) -> Assertion:
     load, capacity = _outage_load(node), capacity_of(queue)
     schedule = schedule_of(queue, latency=load.latency)
     if not (schedule and capacity):
-        return _blocked(
-            node, queue.rate, queue.burst, queue.concurrency, queue.retention, *queue.retry
-        )
+        return _blocked(node, *_load_settings(queue))
     expected = f"an outage of {duration(load.outage)} to lose no task"
     lost = ride_out(load, capacity, schedule).lost if load.followed else 0
-    return Assertion(
-        node, not lost, expected, f"{count(lost, 'task')} lost", _burst_assumption(queue)
-    )
-
-
-Judge = Callable[[Node, QueueSettings], Assertion]
-# Changes of one setting that may make a failed promise hold, the likeliest first.
-Remedies = Callable[[Node, QueueSettings, Judge], Iterable[Adjustment]]
+    actual = f"{count(lost, 'task')} lost"
+    return Assertion(node, not lost, expected, actual, _burst_assumption(queue))
 
 
 def _by_moving(*names: str, up: bool) -> Remedies:

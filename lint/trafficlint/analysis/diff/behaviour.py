@@ -7,8 +7,15 @@ from typing import NamedTuple
 from trafficlint.analysis.diff.changes import depends_on, doubt_between
 from trafficlint.platforms.profile import Profile
 from trafficlint.routing import describe
-from trafficlint.routing.effect import INHERITED_LIMITS, Action, Effect, Retry, Share, unknowns_in
-from trafficlint.routing.header_edits import APPEND, REMOVE, SET, HeaderEdit
+from trafficlint.routing.effect import (
+    INHERITED_LIMITS,
+    Effect,
+    Retry,
+    RouteAction,
+    Share,
+    unknowns_in,
+)
+from trafficlint.routing.header_edits import HeaderEdit, Verb
 from trafficlint.routing.services import effect_of
 from trafficlint.routing.table import Route
 from trafficlint.tree import Unknown
@@ -41,9 +48,9 @@ def _net(edits: Iterable[HeaderEdit]) -> tuple[HeaderEdit, ...]:
     by_header: dict[tuple[str, str], list[HeaderEdit]] = defaultdict(list)
     for edit in edits:
         earlier = by_header[edit.direction, str(edit.name)]
-        if edit.verb == APPEND and earlier and earlier[-1].verb == REMOVE:
-            edit = edit._replace(verb=SET)
-        if edit.verb in (SET, REMOVE):
+        if edit.verb == Verb.APPEND and earlier and earlier[-1].verb == Verb.REMOVE:
+            edit = edit._replace(verb=Verb.SET)
+        if edit.verb in (Verb.SET, Verb.REMOVE):
             earlier.clear()
         earlier.append(edit)
     return tuple(edit for header in sorted(by_header) for edit in by_header[header])
@@ -89,12 +96,10 @@ class Behaviour(NamedTuple):
 
     route: Route | None
     effect: Effect = Effect()
-    # Those of weight 0 included.
-    listed: tuple[Share, ...] = ()
 
     @property
-    def action(self) -> Action:
-        return self.route.action if self.route else Action(Effect())
+    def action(self) -> RouteAction:
+        return self.route.action if self.route else RouteAction(Effect())
 
     def with_limit(self, field: str) -> "Behaviour":
         """With the timeout or stream limit that the route may get from its services."""
@@ -115,22 +120,6 @@ class Behaviour(NamedTuple):
         return getattr(effect, field)
 
 
-class Behaviours:
-    """Rules that differ only in what they match share one behaviour."""
-
-    def __init__(self) -> None:
-        self._by_route: dict[Route | None, Behaviour] = {None: Behaviour(None)}
-        self._by_action: dict[object, Behaviour] = {}
-
-    def of(self, route: Route | None) -> Behaviour:
-        if route and route not in self._by_route:
-            if (key := route.action_key) not in self._by_action:
-                effect = route.action.effect
-                self._by_action[key] = Behaviour(route, _reduced(effect), effect.backends)
-            self._by_route[route] = self._by_action[key]
-        return self._by_route[route]
-
-
 class Contrast(NamedTuple):
     """The fields, but for the URL, in which two behaviours differ. With a `doubt`, none is sure."""
 
@@ -140,13 +129,14 @@ class Contrast(NamedTuple):
     doubt: str
 
 
-def contrast(before: Behaviour, after: Behaviour) -> Contrast:
+def _contrast(before: Behaviour, after: Behaviour) -> Contrast:
     was, now = before.action, after.action
     for field in INHERITED_LIMITS:
         if before.route and after.route and (field in was.own_limits) != (field in now.own_limits):
             before, after = before.with_limit(field), after.with_limit(field)
-    fields = [] if before.effect == after.effect else [*_WORDS]
-    fields = [f for f in fields if f != URL and before.value(f) != after.value(f)]
+    fields = []
+    if before.effect != after.effect:
+        fields = [f for f in _WORDS if f != URL and before.value(f) != after.value(f)]
     if fields == ["retry"] and {before.effect.retry, after.effect.retry} == {None, Retry((), 1)}:
         doubt = "Google does not say what a retryPolicy without retryConditions retries"
         return Contrast(before, after, fields, doubt)
@@ -168,6 +158,28 @@ def contrast(before: Behaviour, after: Behaviour) -> Contrast:
     is_open = is_edited or any(each.invalid for each in unknowns)
     doubt = depends_on(sorted({hole for each in unknowns for hole in each.holes}))
     return Contrast(before, after, [], doubt if is_open else "")
+
+
+class Behaviours:
+    """Rules that differ only in what they match share one behaviour, and so one contrast."""
+
+    def __init__(self) -> None:
+        self._by_route: dict[Route | None, Behaviour] = {None: Behaviour(None)}
+        self._by_action: dict[object, Behaviour] = {}
+        self._contrasts: dict[object, Contrast] = {}
+
+    def _of(self, route: Route | None) -> Behaviour:
+        if route and route not in self._by_route:
+            if (key := route.action_key) not in self._by_action:
+                self._by_action[key] = Behaviour(route, _reduced(route.action.effect))
+            self._by_route[route] = self._by_action[key]
+        return self._by_route[route]
+
+    def contrast(self, before: Route | None, after: Route | None) -> Contrast:
+        was, now = self._of(before), self._of(after)
+        if (key := (was.route, now.route)) not in self._contrasts:
+            self._contrasts[key] = _contrast(was, now)
+        return self._contrasts[key]
 
 
 def aspect_names(fields: Iterable[str], before: Behaviour, after: Behaviour) -> tuple[str, ...]:
@@ -221,7 +233,7 @@ def phrase(fields: Iterable[str], own: Behaviour, other: Behaviour, profile: Pro
 
 def newcomers(before: Behaviour, after: Behaviour) -> list[Share]:
     """The services that enter a split with traffic, not having been listed at weight 0."""
-    known = {each.service for each in before.listed}
-    is_split = len(after.listed) > 1 and not before.effect.depends_on
+    known = {each.service for each in before.action.effect.backends}
+    is_split = len(after.action.effect.backends) > 1 and not before.effect.depends_on
     entering = (each for each in after.effect.backends if is_split and each.service not in known)
     return [each for each in entering if not isinstance(each.share, Unknown)]

@@ -18,7 +18,7 @@ class RouteLabel(NamedTuple):
     takes: str = ""
 
 
-class Case(NamedTuple):
+class RouteCase(NamedTuple):
     """The requests that one route took and another takes.
 
     An undecided case has no example, and nor may the later ones of many that change alike.
@@ -38,7 +38,7 @@ class Change(NamedTuple):
     after: str
     doubt: str = ""
     advice: tuple[str, ...] = ()
-    cases: Sequence[Case] = ()
+    cases: Sequence[RouteCase] = ()
     # Those whose tasks it sends elsewhere, or may.
     queues: tuple[str, ...] = ()
 

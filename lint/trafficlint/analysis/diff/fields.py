@@ -15,7 +15,7 @@ from trafficlint.tree import REST, Node, Text, Unknown
 from trafficlint.wording import duration, number
 
 # Field names, and for a list's entry its label in brackets.
-Path = tuple[str, ...]
+FieldPath = tuple[str, ...]
 NOT_SET = "not set"
 LIVE = Unknown.named("the live resource")
 REFERENCES = frozenset(
@@ -52,7 +52,7 @@ def _leaf(node: Node, name: str) -> object:
     return Service(node) if name in REFERENCES and node and node.value != "" else node.value
 
 
-def flatten(node: Node, path: Path = ()) -> Iterator[tuple[Path, Field]]:
+def flatten(node: Node, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Field]]:
     name, value = path[-1] if path else "", node.value
     if isinstance(value, Unknown) and value.optional:
         yield path, Field(value)
@@ -96,12 +96,12 @@ def values_under(node: Node, keys: Container[str], key: str = "") -> Iterator[No
         yield node
 
 
-def dotted(path: Path) -> str:
+def dotted(path: FieldPath) -> str:
     """Without the labels of lists' entries, as the tables of defaults have it."""
     return ".".join(part for part in path if not part.startswith("["))
 
 
-def _text(value: object, path: Path, *, in_full: bool) -> str:
+def _text(value: object, path: FieldPath, *, in_full: bool) -> str:
     if isinstance(value, Service):
         name, collection, project, scope, location = value.reference
         place = (project, location or scope, collection) if in_full else ()
@@ -121,21 +121,24 @@ class FieldValues:
     """One side's fields. `rest` stands for those that it leaves out, if no default does."""
 
     def __init__(
-        self, fields: Mapping[Path, Field], defaults: Mapping[str, object], rest: object = None
+        self, fields: Mapping[FieldPath, Field], defaults: Mapping[str, object], rest: object = None
     ) -> None:
         self.fields = fields
         self.defaults = defaults
         self.rest = rest
         self.blocks = {path[:length] for path in fields for length in range(len(path))}
 
-    def __getitem__(self, path: Path) -> Field:
+    def holding(self, fields: Mapping[FieldPath, Field]) -> "FieldValues":
+        return FieldValues(fields, self.defaults, self.rest)
+
+    def __getitem__(self, path: FieldPath) -> Field:
         for length in range(len(path), -1, -1):
             field = self.fields.get(path[:length])
             if field and (length == len(path) or isinstance(field.value, Unknown)):
                 return field
         return Field(self.rest or self.defaults.get(dotted(path)))
 
-    def shown(self, path: Path, *, hides: bool, in_full: bool) -> str:
+    def shown(self, path: FieldPath, *, hides: bool = False, in_full: bool = False) -> str:
         field = self[path]
         if field.value is not None and hides:
             return HIDDEN
@@ -159,18 +162,16 @@ def _without_what_google_adds(
     if address and not re.fullmatch(r"[\d.]+|.*:.*:.*", str(address.value)):
         del shown[_ADDRESS]
         kept.pop(_ADDRESS, None)
-    return FieldValues(kept, live.defaults, live.rest), FieldValues(
-        shown, defined.defaults, defined.rest
-    )
+    return live.holding(kept), defined.holding(shown)
 
 
-def _entry(path: Path) -> Path:
+def _entry(path: FieldPath) -> FieldPath:
     """The entry of a list that a field is in, if the entry is a block with a name."""
     ends = (at for at, part in enumerate(path[:-1], 1) if part[0] == "[" and not part[1].isdigit())
     return path[: next(ends, 0)]
 
 
-def _unpaired_groups(side: FieldValues, other: FieldValues) -> dict[Path, Text | None]:
+def _unpaired_groups(side: FieldValues, other: FieldValues) -> dict[FieldPath, Text | None]:
     """The name of each backend group that the other side does not list."""
     return {
         path[:-1]: field.value.reference.name
@@ -191,7 +192,7 @@ def _may_be_among(name: Text | None, rivals: Iterable[Text | None]) -> list[Unkn
     return []
 
 
-def field_name(path: Path, spell: Callable[[str], str]) -> str:
+def field_name(path: FieldPath, spell: Callable[[str], str]) -> str:
     name = ""
     for part in path:
         word = part if part[0] == "[" else f".{spell(part)}"
@@ -218,20 +219,20 @@ def field_changes(
         unknowns = [*unknowns_in(before.value)], [*unknowns_in(after.value)]
         if before.value == after.value and not any(map(is_untraced, unknowns[0])):
             continue
-        doubt = doubt_between(*unknowns)
         entry = _entry(path)
         if entry and (entry in old.blocks) != (entry in new.blocks):
             if entry not in entries:
                 entries.add(entry)
-                was, now = ("listed" if entry in s.blocks else "not listed" for s in (old, new))
-                lacking = new if entry in old.blocks else old
-                doubt = doubt_between([], unknowns_in(lacking[path].value))
-                own, rivals = (gone, added) if lacking is new else (added, gone)
-                doubt = doubt or doubt_between([], _may_be_among(own.get(entry), rivals.values()))
-                yield Change((field_name(entry, spell),), was, now, doubt)
+                is_gone = entry in old.blocks
+                lacking, own, rivals = (new, gone, added) if is_gone else (old, added, gone)
+                # The side that seems to lack the entry may have it under an unknown.
+                hiding = [*unknowns_in(lacking[path].value)]
+                hiding = hiding or _may_be_among(own.get(entry), rivals.values())
+                was, now = ("listed", "not listed") if is_gone else ("not listed", "listed")
+                yield Change((field_name(entry, spell),), was, now, doubt_between([], hiding))
             continue
         hides = before.is_secret or after.is_secret
-        was, now = (side.shown(path, hides=hides, in_full=False) for side in (old, new))
+        was, now = (side.shown(path, hides=hides) for side in (old, new))
         if was == now:
             was, now = (side.shown(path, hides=hides, in_full=True) for side in (old, new))
-        yield Change((field_name(path, spell),), was, now, doubt)
+        yield Change((field_name(path, spell),), was, now, doubt_between(*unknowns))

@@ -34,8 +34,8 @@ class Identity(NamedTuple):
     type: Text | None
 
 
-# The aspects that make it another resource.
 LINK = "link to "
+# The aspects that make it another resource.
 MOVES = (*Identity._fields, "replacement", "address")
 
 
@@ -71,10 +71,8 @@ def identity_changes(
             if is_placed and are_written_alike(old, new) and aspect != "type":
                 doubt = f"one side leaves the {aspect} to its surroundings"
                 yield Change((aspect,), str(before or NOT_SET), str(after or NOT_SET), doubt)
-        elif aspect == "project" and str(before).isdigit() != str(after).isdigit():
-            # Google may print a project's number for its id.
-            continue
-        else:
+        # Google may print a project's number for its id.
+        elif aspect != "project" or str(before).isdigit() == str(after).isdigit():
             doubt = doubt_between(unknowns_in(before), unknowns_in(after))
             yield Change((aspect,), str(before), str(after), doubt)
 

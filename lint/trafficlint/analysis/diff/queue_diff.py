@@ -7,8 +7,8 @@ from trafficlint.analysis.diff.changes import Change, depends_on, doubt_between,
 from trafficlint.analysis.diff.fields import (
     LIVE,
     Field,
+    FieldPath,
     FieldValues,
-    Path,
     field_changes,
     field_name,
     flatten,
@@ -46,6 +46,7 @@ _DEFAULTS = {
     "httpTarget.uriOverride.uriOverrideEnforceMode": "ALWAYS",
     "stackdriverLoggingConfig.samplingRatio": 0,
 }
+_SAFE_ORDER = "change the routing in this order: pause {}, update it, wait a minute, resume it"
 _CLEAR_TARGET = (
     "a deploy leaves the old target on a queue that exists; clear it with "
     "gcloud tasks queues update --clear-routing-override"
@@ -118,7 +119,9 @@ def _shown(queue: QueueSettings, name: str) -> str:
 
 def _state(queue: QueueSettings) -> str:
     paused = queue.paused
-    return paused.remark if paused.value is None else PAUSED if paused.value else RUNNING
+    if paused.value is None:
+        return paused.remark
+    return PAUSED if paused.value else RUNNING
 
 
 def _has_own_burst(old: QueueSettings, new: QueueSettings) -> bool:
@@ -135,7 +138,7 @@ def guessed_burst(old: QueueSettings, new: QueueSettings) -> int | None:
     return new.burst.value if is_guess and old.burst.value == new.burst.value else None
 
 
-def _course(schedule: Schedule | None) -> object:
+def _timeline(schedule: Schedule | None) -> object:
     """Waits never shrink and follow one formula, so these settle them all."""
     return schedule and (schedule.attempts, schedule.last_attempt_at, schedule.waits())
 
@@ -151,7 +154,7 @@ def _is_idle(name: str, schedule: Schedule) -> bool:
 
 def _has_no_effect(name: str, was: Schedule | None, now: Schedule | None) -> bool:
     """Whether a retry setting may differ without a task ever noticing."""
-    if not (was and now and name in RetrySettings._fields) or _course(was) != _course(now):
+    if not (was and now and name in RetrySettings._fields) or _timeline(was) != _timeline(now):
         return False
     is_limit = name in ("max_attempts", "max_retry_duration")
     return not is_limit or (_is_idle(name, was) and _is_idle(name, now))
@@ -175,7 +178,7 @@ def _numbers(old: QueueSettings, new: QueueSettings) -> Iterator[Change]:
         yield Change((GIVES_UP,), was.summary, now.summary)
 
 
-def _targets(queue: QueueSettings, others: Iterable[str]) -> dict[Path, Field]:
+def _targets(queue: QueueSettings, others: Iterable[str]) -> dict[FieldPath, Field]:
     fields = dict(flatten(queue.http_target, (_HTTP,)))
     for part, field in (("pathOverride", "path"), ("queryOverride", "queryParams")):
         # An empty override clears that part of the URL.
@@ -186,13 +189,6 @@ def _targets(queue: QueueSettings, others: Iterable[str]) -> dict[Path, Field]:
     for key in others:
         fields.update(flatten(queue.node[key], (key,)))
     return fields
-
-
-def _safe_order(queue: QueueSettings) -> str:
-    return (
-        f"change the routing in this order: pause {queue.name or 'the queue'}, update it, "
-        "wait a minute, resume it"
-    )
 
 
 def _target_changes(old: QueueSettings, new: QueueSettings) -> list[Change]:
@@ -208,7 +204,11 @@ def _target_changes(old: QueueSettings, new: QueueSettings) -> list[Change]:
 
     def advice(field: str) -> tuple[str, ...]:
         if field.startswith(field_name((_HTTP, "uriOverride"), spell)) or field == spell(_HTTP):
-            return () if new.resource.origin.reroutes_safely else (_safe_order(new),)
+            return (
+                ()
+                if new.resource.origin.reroutes_safely
+                else (_SAFE_ORDER.format(new.name or "the queue"),)
+            )
         return (_CLEAR_TARGET,) if field.startswith(_APP_ENGINE) and drops_target(old, new) else ()
 
     return [
@@ -230,9 +230,8 @@ def queue_changes(old: QueueSettings, new: QueueSettings) -> list[Change]:
         changes.append(Change(("mode",), was, now))
     elif modes[0] != modes[1]:
         was, now = (str(mode or ("pull" if new.is_pull else "push")) for mode in modes)
-        changes.append(
-            Change(("mode",), was, now, depends_on([str(mode) for mode in modes if mode]))
-        )
+        causes = [str(mode) for mode in modes if mode]
+        changes.append(Change(("mode",), was, now, depends_on(causes)))
     # In queue.yaml the state comes from the rate, which has a line of its own.
     doubt = _doubt(old.paused, new.paused)
     if doubt == "" or (doubt and not (old.from_queue_yaml or new.from_queue_yaml)):

@@ -7,7 +7,13 @@ from typing import NamedTuple
 from trafficlint import limits
 from trafficlint.analysis.diff import behaviour
 from trafficlint.analysis.diff.behaviour import URL, Behaviours, Contrast
-from trafficlint.analysis.diff.changes import Case, Change, RouteLabel, depends_on, doubt_between
+from trafficlint.analysis.diff.changes import (
+    Change,
+    RouteCase,
+    RouteLabel,
+    depends_on,
+    doubt_between,
+)
 from trafficlint.analysis.diff.overlaps import Overlaps
 from trafficlint.analysis.diff.url_forms import UrlForm, url_for, url_form, variations
 from trafficlint.analysis.replays import ReplayBudget
@@ -37,8 +43,8 @@ _SEARCH_COST = 10
 _EXAMPLES = 5
 
 
-class _Way(NamedTuple):
-    """A way into a route, or what is left when no route takes a request."""
+class _Alternative(NamedTuple):
+    """One match of a rule, or the default, or what is left when no route takes a request."""
 
     route: Route | None
     match: Match
@@ -62,9 +68,8 @@ class _Way(NamedTuple):
         return RouteLabel(way_text(route, match), place, match_text(match._replace(path=path)))
 
     def is_taken(self, selection: Selection) -> bool:
-        if selection.route is not self.route or selection.depends_on:
-            return False
-        return selection.match is self.rule_match
+        is_same = selection.route is self.route and selection.match is self.rule_match
+        return is_same and not selection.depends_on
 
     @property
     def has_one_path(self) -> bool:
@@ -74,16 +79,16 @@ class _Way(NamedTuple):
 
 class _Found(NamedTuple):
     contrast: Contrast
-    case: Case
+    case: RouteCase
     # What the example is sent on as, or redirected to, where that differs.
     urls: tuple[str, str] | None = None
 
 
-def _ways(table: Table, virtual_host: VirtualHost | None) -> list[_Way]:
+def _alternatives(table: Table, virtual_host: VirtualHost | None) -> list[_Alternative]:
     if virtual_host is None:
-        return [_Way(table.default, ANY_REQUEST, f"no {table.host_noun}")]
-    rest = _Way(virtual_host.default, ANY_REQUEST, "no rule")
-    return [*(_Way(route, match) for route, match in virtual_host.order), rest]
+        return [_Alternative(table.default, ANY_REQUEST, f"no {table.host_noun}")]
+    rest = _Alternative(virtual_host.default, ANY_REQUEST, "no rule")
+    return [*(_Alternative(route, match) for route, match in virtual_host.order), rest]
 
 
 class _Comparison:
@@ -95,18 +100,17 @@ class _Comparison:
         self.old, self.new, self._behaviours = old, new, behaviours
         self.hosts = [*samples]
         self._replays = ReplayBudget()
-        self._contrasts: dict[object, Contrast] = {}
         self.patterns = (*dict.fromkeys(samples.values()),)
 
     def run(self, was: VirtualHost | None, now: VirtualHost | None) -> Iterator[_Found | Change]:
         old, new = self.old, self.new
-        olds, news = _ways(old, was), _ways(new, now)
+        olds, news = _alternatives(old, was), _alternatives(new, now)
         hosts = hosts_where(
             [old, new], self.hosts[0], lambda host: _destinations(old, new, host) == (was, now)
         )
         overlaps = Overlaps([e.match for e in olds], [e.match for e in news], hosts, new.profile)
         budget = limits.ANALYSIS_STEPS + 2 * _SEARCH_COST * (len(olds) + len(news))
-        ways_seen: set[tuple[int, int]] = set()
+        pairs_seen: set[tuple[int, int]] = set()
         causes: set[tuple[str, ...]] = set()
         alike: Counter[int] = Counter()
         for boxes in overlaps.candidates():
@@ -115,13 +119,10 @@ class _Comparison:
                 return
             positions = overlaps.positions(*boxes)
             before, after = olds[positions[0]], news[positions[1]]
-            contrast = self._contrast(before, after)
-            forms = (
-                url_form(contrast.before.effect, before.rule_match),
-                url_form(contrast.after.effect, after.rule_match),
-            )
+            contrast = self._behaviours.contrast(before.route, after.route)
+            forms = _url_forms(contrast, before, after)
             has_one_url = forms[0] == forms[1]
-            if positions in ways_seen or (has_one_url and not (contrast.fields or contrast.doubt)):
+            if positions in pairs_seen or (has_one_url and not (contrast.fields or contrast.doubt)):
                 continue
             if unlisted := _unlisted(before, after):
                 # Routes that are not known have no matches to show, so their cause is named once.
@@ -130,33 +131,24 @@ class _Comparison:
                     yield _undecided(self.patterns, depends_on(unlisted))
                 continue
             budget -= _SEARCH_COST
+            case = RouteCase(self.patterns, before.label, after.label, None)
             try:
                 request = overlaps.request(*boxes)
             except TooHardError:
-                yield self._open(contrast, before, after, _TOO_HARD)
+                yield _Found(contrast._replace(doubt=_TOO_HARD), case)
                 continue
             if request is None:
                 continue
-            ways_seen.add(positions)
+            pairs_seen.add(positions)
             alike[id(contrast)] += 1
             # A replay passes every rule, so it is spared where it could add only an example.
             if has_one_url and overlaps.is_exact and alike[id(contrast)] > _EXAMPLES:
-                yield _Found(contrast, Case(self.patterns, before.label, after.label, None))
-            elif found := self._confirmed(contrast, before, after, forms, request):
+                yield _Found(contrast, case)
+            elif found := self._confirmed(_Found(contrast, case), before, after, request):
                 yield found
 
-    def _contrast(self, before: _Way, after: _Way) -> Contrast:
-        was, now = self._behaviours.of(before.route), self._behaviours.of(after.route)
-        if (key := (was.route, now.route)) not in self._contrasts:
-            self._contrasts[key] = behaviour.contrast(was, now)
-        return self._contrasts[key]
-
-    def _open(self, contrast: Contrast, before: _Way, after: _Way, doubt: str) -> _Found:
-        case = Case(self.patterns, before.label, after.label, None)
-        return _Found(contrast._replace(doubt=doubt), case)
-
-    def _replay(self, before: _Way, after: _Way, request: Request) -> str:
-        """Why the router does not send the request those two ways. Empty if it does."""
+    def _replay(self, before: _Alternative, after: _Alternative, request: Request) -> str:
+        """Why the router does not give the request to those two. Empty if it does."""
         if any(judge(entry.match, request).holds is False for entry in (before, after)):
             return _TOO_HARD
         hosts = (entry.route.virtual_host for entry in (before, after) if entry.route)
@@ -170,35 +162,34 @@ class _Comparison:
         return ""
 
     def _confirmed(
-        self,
-        contrast: Contrast,
-        before: _Way,
-        after: _Way,
-        forms: tuple[UrlForm, UrlForm],
-        request: Request,
+        self, found: _Found, before: _Alternative, after: _Alternative, request: Request
     ) -> _Found | None:
-        with_url = contrast._replace(fields=[*contrast.fields, URL])
+        """With its example, or with a doubt. None if the two turn out to do the same."""
+        contrast, case = found.contrast, found.case
+        effects = contrast.before.effect, contrast.after.effect
+        forms = _url_forms(contrast, before, after)
         differs = forms[0] != forms[1]
+        with_url = contrast._replace(fields=[*contrast.fields, URL]) if differs else contrast
         if doubt := self._replay(before, after, request):
-            return self._open(with_url if differs else contrast, before, after, doubt)
-        case = Case(self.patterns, before.label, after.label, request)
-        is_sure = bool(contrast.fields) and not contrast.doubt
+            return _Found(with_url._replace(doubt=doubt), case)
         url_doubt = doubt_between(unknowns_in(forms[0]), unknowns_in(forms[1]))
-        nearby = variations(request, self.hosts) if differs and not url_doubt else ()
-        for variation in nearby:
-            was = url_for(contrast.before.effect, before.rule_match, variation)
-            now = url_for(contrast.after.effect, after.rule_match, variation)
-            if was != now and not self._replay(before, after, variation):
-                is_open = contrast.before.effect.depends_on or contrast.after.effect.depends_on
-                with_url = with_url._replace(doubt=contrast.doubt if is_open else "")
-                return _Found(with_url, case._replace(request=variation), (str(was), str(now)))
-        if is_sure:
-            return _Found(contrast, case)
+        if differs and not url_doubt:
+            for variation in variations(request, self.hosts):
+                was = url_for(effects[0], before.rule_match, variation)
+                now = url_for(effects[1], after.rule_match, variation)
+                if was != now and not self._replay(before, after, variation):
+                    if not any(effect.depends_on for effect in effects):
+                        with_url = with_url._replace(doubt="")
+                    return _Found(with_url, case._replace(request=variation), (str(was), str(now)))
+        if contrast.fields and not contrast.doubt:
+            return _Found(contrast, case._replace(request=request))
         if differs and (url_doubt or not self._agree(forms, before, after)):
-            return self._open(with_url, before, after, contrast.doubt or url_doubt or _URLS_OPEN)
-        return self._open(contrast, before, after, contrast.doubt) if contrast.doubt else None
+            return _Found(with_url._replace(doubt=contrast.doubt or url_doubt or _URLS_OPEN), case)
+        return found if contrast.doubt else None
 
-    def _agree(self, forms: tuple[UrlForm, UrlForm], before: _Way, after: _Way) -> bool:
+    def _agree(
+        self, forms: tuple[UrlForm, UrlForm], before: _Alternative, after: _Alternative
+    ) -> bool:
         """Whether forms that gave one request the same URL differ only where no request can."""
         old, new = forms
         if before.has_one_path or after.has_one_path:
@@ -208,7 +199,14 @@ class _Comparison:
         return old == new
 
 
-def _unlisted(*entries: _Way) -> tuple[str, ...]:
+def _url_forms(
+    contrast: Contrast, before: _Alternative, after: _Alternative
+) -> tuple[UrlForm, UrlForm]:
+    was = url_form(contrast.before.effect, before.rule_match)
+    return was, url_form(contrast.after.effect, after.rule_match)
+
+
+def _unlisted(*entries: _Alternative) -> tuple[str, ...]:
     """The unknowns that stand for whole routes, such as a dynamic block's."""
     nodes = (entry.route.node for entry in entries if entry.route)
     unknowns = (node.unknown for node in nodes if node.is_gap and node.unknown)
@@ -221,7 +219,7 @@ def _destinations(old: Table, new: Table, host: str) -> tuple[Destination, Desti
 
 def _undecided(hosts: tuple[str, ...], doubt: str) -> Change:
     nowhere = RouteLabel("", None)
-    return Change(("routing",), "", "", doubt, cases=[Case(hosts, nowhere, nowhere, None)])
+    return Change(("routing",), "", "", doubt, cases=[RouteCase(hosts, nowhere, nowhere, None)])
 
 
 def _unknown_hosts(table: Table) -> set[Unknown]:
@@ -258,7 +256,7 @@ def route_changes(old: Table, new: Table) -> list[Change]:
     """Cases that change in the same way are one Change, whose example is its first case's."""
     shared = {u for u in _unknown_hosts(old) & _unknown_hosts(new) if not u.invalid}
     before, after = with_hosts_as_written(old, shared), with_hosts_as_written(new, shared)
-    groups: dict[Change, tuple[Change, list[Case]]] = {}
+    groups: dict[Change, tuple[Change, list[RouteCase]]] = {}
     for found in _findings(before, after):
         if isinstance(found, Change):
             change = shown = found._replace(cases=())

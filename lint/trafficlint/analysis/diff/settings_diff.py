@@ -6,8 +6,8 @@ from trafficlint.analysis.diff.changes import Change
 from trafficlint.analysis.diff.fields import (
     LIVE,
     Field,
+    FieldPath,
     FieldValues,
-    Path,
     dotted,
     field_changes,
     flatten,
@@ -79,7 +79,7 @@ def _without_effect(resource: Resource) -> set[str]:
     return set(filter(placement.profile.ignores, support.features()))
 
 
-def _fields(resource: Resource, ignored: set[str]) -> dict[Path, Field]:
+def _fields(resource: Resource, ignored: set[str]) -> dict[FieldPath, Field]:
     fields = {
         path: field
         for path, field in flatten(resource.node)
@@ -115,7 +115,7 @@ def settings_changes(old: Resource, new: Resource) -> list[Change]:
     policy = ("localityLbPolicy",)
     is_default = (policy not in side.fields and type(side[policy].value) is str for side in sides)
     if isinstance(new, BackendService) and all(is_default):
-        was, now = (side.shown(policy, hides=False, in_full=False) for side in sides)
+        was, now = (side.shown(policy) for side in sides)
         if was != now:
             changes.append(Change((new.origin.spell(*policy),), was, now))
     return changes

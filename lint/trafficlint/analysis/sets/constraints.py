@@ -8,9 +8,9 @@ from typing import NamedTuple
 from trafficlint.analysis.sets.conditions import language_of
 from trafficlint.analysis.sets.languages import ANYTHING, Language
 from trafficlint.analysis.sets.subjects import LABEL, Subject, subject_of
-from trafficlint.model.condition import LITERAL_PATHS, PATH, QUERY, Condition, Match, Operator
+from trafficlint.model.condition import LITERAL_PATHS, PATH, Condition, Match, Operator
 from trafficlint.platforms.profile import Profile
-from trafficlint.routing.matching import is_skipped_by_grpc
+from trafficlint.routing.matching import is_skipped_by_grpc, wants_absence
 from trafficlint.tree import ABSENT, Node, Unknown
 
 _MOST_ALTERNATIVES = 256
@@ -75,8 +75,7 @@ def _of_condition(condition: Condition, profile: Profile, trusts_names: bool) ->
     if condition.unknown:
         return _of_unknown(condition, subject, trusts_names)
     if condition.operator is Operator.PRESENT:
-        is_present = bool(condition.operand.flag) != condition.invert
-        return [Test(subject, _PRESENT if is_present else None)]
+        return [Test(subject, None if wants_absence(condition) else _PRESENT)]
     language = language_of(condition)
     test = Test(subject, language, not condition.invert, condition.operator is Operator.REGEX)
     return [test] if language else as_opaque(test, (condition.operator, condition.text))
@@ -98,10 +97,9 @@ def alternatives(
     match: Match, profile: Profile, *, trusts_names: bool
 ) -> Iterator[list[Constraint]]:
     """`trusts_names` takes unknown values of the same name to be the same value."""
-    has_query = any(each.subject == QUERY and each.operand for each in match.others)
-    if profile.is_proxyless and (has_query or is_skipped_by_grpc(match.path)):
-        return
     conditions = (match.path, *match.others)
+    if profile.is_proxyless and any(map(is_skipped_by_grpc, conditions)):
+        return
     constraints = [c for each in conditions for c in _of_condition(each, profile, trusts_names)]
     filters = [_of_filter(node, trusts_names) for node in match.metadata_filters]
     if prod(map(len, filters)) > _MOST_ALTERNATIVES:

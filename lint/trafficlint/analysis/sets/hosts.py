@@ -22,18 +22,13 @@ from trafficlint.tree import Unknown
 Destination = VirtualHost | Unknown | None
 
 
-def placeholder_hosts(table: Table) -> set[Unknown]:
-    return {unknown for host, unknown in table.unknown_hosts if host.node}
-
-
 def with_hosts_as_written(table: Table, placeholders: Collection[Unknown]) -> Table:
     """The same routes, with `$DOMAIN` as a host of that very name."""
 
     def as_written(host: Host) -> Host:
         unknown = host.node.unknown
-        return (
-            host._replace(node=host.node.holding(str(unknown))) if unknown in placeholders else host
-        )
+        node = host.node.holding(str(unknown)) if unknown in placeholders else host.node
+        return host._replace(node=node)
 
     return table.with_hosts([*map(as_written, table.hosts)]) if placeholders else table
 
@@ -61,9 +56,8 @@ def sample_hosts(tables: Sequence[Table], profile: Profile) -> dict[str, str]:
         return next(name for name in names if without_port(name).lower() not in taken)
 
     strangers = (ANY_HOST, "other.example", *(f"host{n}" for n in range(len(patterns) + 1)))
-    stranger = next(
-        (name for name in strangers if name not in taken and not name.endswith(suffixes)), ANY_HOST
-    )
+    unlisted = (name for name in strangers if name not in taken and not name.endswith(suffixes))
+    stranger = next(unlisted, ANY_HOST)
     samples: dict[str, str] = {}
     for pattern in sorted(patterns, key=lambda pattern: pattern.startswith("*")):
         if not pattern.startswith("*"):

@@ -7,7 +7,9 @@ from trafficlint.platforms.profile import Profile
 
 def _http_ending(start: str) -> str | None:
     """What makes a whole path of its start. None if nothing does."""
-    return "" if start.startswith("/") else None if start else "/"
+    if not start:
+        return "/"
+    return "" if start.startswith("/") else None
 
 
 def _grpc_ending(start: str) -> str | None:
@@ -17,7 +19,9 @@ def _grpc_ending(start: str) -> str | None:
     before, *names = start.split("/")
     if before or len(names) > 2 or not names[0]:
         return None
-    return "/Method" if len(names) == 1 else "" if names[1] else "Method"
+    if len(names) == 1:
+        return "/Method"
+    return "" if names[1] else "Method"
 
 
 def ending_for(profile: Profile) -> Callable[[str], str | None]:

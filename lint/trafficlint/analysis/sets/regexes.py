@@ -21,7 +21,7 @@ _TOKEN = r"""(?xs)
   | \[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\] | \\x\w\w | \\. | .
 """
 # Word boundaries, raw bytes, quoting, and ways to tell characters outside ASCII apart.
-_BEYOND_US = r"[bBCQEpP0-9]|x[^0-7]"
+_UNSUPPORTED_ESCAPE = r"[bBCQEpP0-9]|x[^0-7]"
 _REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 # The anchors, which stand in a chain until their places have been checked.
 _START, _END = -1, -2
@@ -110,7 +110,7 @@ def _group_size(group: Repeat) -> int:
 def regex_language(pattern: str) -> Language | None:
     """None for a pattern that RE2 refuses, that is too large, or that is beyond this analysis."""
     escapes = re.findall(r"(?s)\\(x.|.)", pattern)
-    if not pattern.isascii() or any(re.match(_BEYOND_US, escape) for escape in escapes):
+    if not pattern.isascii() or any(re.match(_UNSUPPORTED_ESCAPE, escape) for escape in escapes):
         return None
     if len(pattern) > limits.REGEX_STATES or patterns.regex(pattern) is None:
         return None

@@ -24,6 +24,8 @@ from trafficlint.analysis.sets.values import TooHardError
 from trafficlint.model.condition import Match
 from trafficlint.platforms.profile import Profile
 from trafficlint.routing.request import Request
+from trafficlint.routing.table import Route, RouteMatch
+from trafficlint.sequences import grouped
 
 # By a Subject, or by an opaque predicate's question, whose classes are no and yes.
 Box = dict[Hashable, int]
@@ -112,7 +114,7 @@ class Space:
         return self._axes[key].everything if key in self._axes else _NO | _YES
 
     def _index(self) -> None:
-        """Turn the boxes round, to tell at once which of them hold a class."""
+        """Index the boxes by class, to tell at once which of them hold one."""
         self.everything = (1 << len(self.boxes)) - 1
         users: dict[Hashable, dict[tuple[int, int], int]] = defaultdict(lambda: defaultdict(int))
         # The boxes that need more than the plainest value on an axis, each under one such axis.
@@ -241,3 +243,15 @@ class Space:
             if inside := axis.passing(Test(subject, language)):
                 return {subject: axis.values[lowest(inside)]}
         return {}
+
+
+class RouteSpace(Space):
+    """`sources[n]` is the route and the match that box n comes from."""
+
+    def __init__(self, matches: Sequence[RouteMatch], hosts: Hosts, profile: Profile) -> None:
+        super().__init__([match for _, match in matches], hosts, profile)
+        self.sources = [matches[owner] for owner in self.owners]
+        self._by_route = grouped((route, index) for index, (route, _) in enumerate(self.sources))
+
+    def boxes_of(self, route: Route) -> list[int]:
+        return self._by_route.get(route, [])

@@ -1,6 +1,6 @@
 """A diff for programs."""
 
-from trafficlint.analysis.diff.changes import Case, Change, RouteLabel
+from trafficlint.analysis.diff.changes import Change, RouteCase, RouteLabel
 from trafficlint.engine.diff.compare import Diff
 from trafficlint.engine.diff.entries import Entry
 from trafficlint.engine.diff.unread import Unread
@@ -12,9 +12,9 @@ def _route(label: RouteLabel) -> Json:
     return {"route": label.text, **place_json(label.span)}
 
 
-def _case(case: Case) -> Json:
-    ways = {"before": _route(case.before), "after": _route(case.after)}
-    return {"hosts": case.hosts, **ways, "request": example_json(case.request)}
+def _case(case: RouteCase) -> Json:
+    routes = {"before": _route(case.before), "after": _route(case.after)}
+    return {"hosts": case.hosts, **routes, "request": example_json(case.request)}
 
 
 def _change(entry: Entry, change: Change) -> Json:

@@ -49,7 +49,7 @@ def _entry(entry: Entry, prefix: str) -> Iterator[str]:
     changes = words.details(entry)
     if changes:
         columns = ["Change", "Before", "After"]
-        columns += ["Requests", "Example"] if changes[0].cases else []
+        columns += ["Requests", "Example"] if any(change.cases for change in changes) else []
         yield from ("", f"| {' | '.join(columns)} |", "|" + " --- |" * len(columns))
         yield from map(_row, changes[:MOST_CHANGES])
     if more := len(changes[MOST_CHANGES:]):

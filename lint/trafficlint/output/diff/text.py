@@ -9,7 +9,7 @@ from trafficlint.engine.diff.entries import Entry
 from trafficlint.output.diff import words
 from trafficlint.output.diff.words import MOST_CASES, MOST_CHANGES
 from trafficlint.output.layout import Page, short_location
-from trafficlint.wording import count
+from trafficlint.wording import count, series
 
 _WIDEST_NAME = 34
 
@@ -18,9 +18,8 @@ def _routing(change: Change, page: Page) -> Iterator[str]:
     def row(label: str, text: str, *styles: str, place: str = "") -> Iterator[str]:
         return page.row(f"    {label:<9}", text, place, styles=styles)
 
-    yield from page.row(
-        "  ", words.what_changes(change), styles=("yellow",) if change.doubt else ()
-    )
+    verdict, styles = ("undecided", ("yellow",)) if change.doubt else ("changed", ())
+    yield from page.row("  ", f"{verdict}: {series(change.aspects, most=10)}", styles=styles)
     if change.before:
         yield from row("before", change.before, "red")
         yield from row("after", change.after, "green")
@@ -29,10 +28,10 @@ def _routing(change: Change, page: Page) -> Iterator[str]:
         yield from row("" if index else "for", words.case_text(case), place=place)
     if more := len(change.cases[MOST_CASES:]):
         yield from row("", f"and {more:,} more", "dim")
-    if not change.doubt and (request := change.cases[0].request):
-        yield from row("example", request_text(request))
     if change.doubt:
         yield from row("why", change.doubt)
+    elif request := change.cases[0].request:
+        yield from row("example", request_text(request))
     for text in change.advice:
         yield from row("advice", text, "yellow")
 
@@ -41,9 +40,7 @@ def _settings(changes: list[Change], page: Page) -> Iterator[str]:
     lengths = [len(change.aspects[0]) for change in changes]
     width = max((length for length in lengths if length <= _WIDEST_NAME), default=2)
     for change in changes:
-        name, text = change.aspects[0], f"{change.before} -> {change.after}"
-        if change.doubt and change.before == change.after:
-            text = change.after
+        name, text = change.aspects[0], words.transition(change)
         if len(name) > _WIDEST_NAME:
             yield from page.row("  ", name)
             name = ""

@@ -1,8 +1,9 @@
 """The sentences that every format of a diff shares. They are not yet escaped."""
 
-from trafficlint.analysis.diff.changes import Case, Change
+from trafficlint.analysis.diff.changes import Change, RouteCase
 from trafficlint.engine.diff.compare import Diff
 from trafficlint.engine.diff.entries import PRESENCE, Entry
+from trafficlint.sequences import grouped
 from trafficlint.wording import count, series
 
 # A person is shown this many cases of a change, and this many changes of a resource.
@@ -23,20 +24,19 @@ def advice_of(changes: list[Change]) -> list[str]:
     return [*dict.fromkeys(text for change in changes for text in change.advice)]
 
 
-def hosts_text(case: Case) -> str:
-    return series(["other hosts" if host == "*" else host for host in case.hosts], most=3)
-
-
-def case_text(case: Case) -> str:
+def case_text(case: RouteCase) -> str:
     """`www.example.com: /api/v2/*, was the path matcher default`."""
     before, after = case.before.text, case.after.text
-    ways = after if case.before.takes == case.after.takes else f"{after}, was {before}"
-    return f"{hosts_text(case)}: {ways}" if ways else hosts_text(case)
+    hosts = series(["other hosts" if host == "*" else host for host in case.hosts], most=3)
+    routes = after if case.before.takes == case.after.takes else f"{after}, was {before}"
+    return f"{hosts}: {routes}" if routes else hosts
 
 
-def what_changes(change: Change) -> str:
-    aspects = series(change.aspects, most=10)
-    return f"undecided: {aspects}" if change.doubt else f"changed: {aspects}"
+def transition(change: Change) -> str:
+    """Two unknown values may read alike and still differ."""
+    if change.doubt and change.before == change.after:
+        return f"{change.after} on both sides"
+    return f"{change.before} -> {change.after}"
 
 
 def summary(entry: Entry, change: Change) -> str:
@@ -48,15 +48,13 @@ def summary(entry: Entry, change: Change) -> str:
         more = len(change.cases) - 1
         text += f" for {case_text(change.cases[0])}" + (f" (and {more:,} more)" if more else "")
     if change.before:
-        text += f": {change.before} -> {change.after}"
+        text += f": {transition(change)}"
     return "; ".join(filter(None, (entry.verdict, text, change.doubt, *change.advice)))
 
 
 def _by_reason(texts: list[str]) -> list[str]:
     """One line for all the parts that are not read for the same reason."""
-    parts: dict[str, list[str]] = {}
-    for part, _, reason in (text.rpartition(": ") for text in texts):
-        parts.setdefault(reason, []).append(part)
+    parts = grouped((reason, part) for part, _, reason in (t.rpartition(": ") for t in texts))
     return [
         f"{first} (and {len(others):,} more): {reason}" if others else f"{first}: {reason}"
         for reason, (first, *others) in parts.items()
@@ -65,10 +63,9 @@ def _by_reason(texts: list[str]) -> list[str]:
 
 def closing_lists(diff: Diff) -> list[tuple[str, list[str]]]:
     """What follows the changes, each list under its title."""
-    grouped = _by_reason(diff.unchanged)
-    unchanged = grouped[:MOST_CASES]
-    if more := len(grouped[MOST_CASES:]):
-        unchanged.append(f"and {more:,} more")
+    unchanged = _by_reason(diff.unchanged)
+    if more := len(unchanged[MOST_CASES:]):
+        unchanged[MOST_CASES:] = [f"and {more:,} more"]
     lists = {
         "Undecided: not read": [each.text for each in diff.unread],
         "Not read, but unchanged": unchanged,

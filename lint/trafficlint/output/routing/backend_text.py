@@ -107,11 +107,10 @@ def _facts(backend: BackendRun, run: RequestRun) -> Iterator[tuple[str, str]]:
 def render_backends(run: RequestRun, page: Page) -> Iterator[str]:
     reached = [backend for backend in run.backends if backend.delivery.share != 0]
     for backend in reached:
-        if backend.service and (facts := [*_facts(backend, run)]):
+        service = backend.service
+        if service and (facts := [*_facts(backend, run)]):
             yield ""
-            yield from page.heading(
-                f"Backend service {backend.service.name}", backend.service.node.place
-            )
+            yield from page.heading(f"Backend service {service.name}", service.node.place)
             yield from page.facts(facts)
     missing = [str(backend.delivery.name) for backend in reached if backend.service is None]
     if missing and (run.question.in_flight is not None or run.question.host_success):

@@ -21,6 +21,7 @@ _ACTIVE = r"[^a-zA-Z0-9 ,./=:%-]|^-|\.(?= )|(?<=www)\.|:(?! )|%(?=%)"
 
 # A queue that may take more routes than this gets one arrow, to their map.
 _MOST_ARROWS = 8
+_HEXAGON = "{{{{{}}}}}"
 
 
 def _label(*lines: str) -> str:
@@ -94,18 +95,14 @@ def _link_handlers(table: Table, chart: _Chart, around: _Chart) -> None:
 
 def _link_queue(run: QueueRun, charts: dict[Resource, _Chart], around: _Chart) -> None:
     details = [run.schedule.summary] if run.schedule and not run.queue.is_pull else []
-    queue = around.node(
-        id(run),
-        "{{{{{}}}}}",
-        f"queue {run.queue.name}".strip(),
-        *_switch(run.queue.resource),
-        *details,
-    )
+    title = f"queue {run.queue.name}".strip()
+    queue = around.node(id(run), _HEXAGON, title, *_switch(run.queue.resource), *details)
     journey = run.journey
     chart = charts.get(journey.table.resource) if journey and journey.table else None
-    if journey and chart and len(journey.ways) > _MOST_ARROWS and not journey.is_assumed:
-        around.edge(queue, chart.prefix, f"any of {len(journey.ways):,} routes", arrow="-.->")
-    elif journey and chart and journey.ways and not journey.is_assumed:
+    if journey and chart and journey.ways and not journey.is_assumed:
+        if len(journey.ways) > _MOST_ARROWS:
+            around.edge(queue, chart.prefix, f"any of {len(journey.ways):,} routes", arrow="-.->")
+            return
         for way in journey.ways:
             if way.route and way.route.written in chart.ids:
                 arrow = "-.->" if journey.depends_on else "==>"
@@ -120,13 +117,13 @@ def render_mermaid(overviews: Sequence[MapOverview], queues: Sequence[QueueRun])
     yield "flowchart LR"
     charts, around = {}, _Chart("q")
     for index, overview in enumerate(overviews):
-        chart = charts[overview.table.resource] = _map_chart(overview, f"m{index}")
         table = overview.table
+        chart = charts[table.resource] = _map_chart(overview, f"m{index}")
         title = _label(table.name or table.noun, *_switch(table.resource))
         yield f"  subgraph {chart.prefix}[{title}]"
         yield from (f"    {line}" for line in chart.lines)
         yield "  end"
-        _link_handlers(overview.table, chart, around)
+        _link_handlers(table, chart, around)
     for run in queues:
         _link_queue(run, charts, around)
     yield from (f"  {line}" for line in around.lines)

@@ -18,6 +18,7 @@ from trafficlint.wording import count, duration, number, percent, series, var_hi
 
 Rows = Iterator[tuple[str, str]]
 _MARKS: dict[object, tuple[str, str]] = {True: ("yes", "green"), False: ("no", "dim")}
+_COLOURS = {OutcomeKind.NO_ROUTE: "red", OutcomeKind.DEPENDS: "yellow"}
 _MOST_PLAIN_MISSES, _MOST_HOPS = 6, 5
 
 
@@ -67,7 +68,9 @@ def _actions(run: RequestRun) -> Rows:
         yield "mirror", f"{share} are copied to {mirror.name}, with -shadow after the host"
     if delay := effect.delay:
         wait, deadline = delay.seconds, outcome.deadline
-        is_fatal = isinstance(wait, float) and isinstance(deadline, float) and wait >= deadline
+        is_fatal = (
+            isinstance(wait, float) and isinstance(deadline, int | float) and wait >= deadline
+        )
         text = f"{amount_text(delay.share, percent)} wait {amount_text(wait, duration)} first"
         yield "delay", text + (", and so miss the deadline" if is_fatal else "")
     if abort := outcome.abort:
@@ -162,8 +165,7 @@ def render_request(run: RequestRun, page: Page) -> Iterator[str]:
     yield from map_heading(outcome.table, platform, page)
     yield from _trace(run.trace, page)
     yield ""
-    is_bad = outcome.kind is OutcomeKind.NO_ROUTE or run.journey.is_loop
-    colour = "red" if is_bad else "yellow" if outcome.kind is OutcomeKind.DEPENDS else "green"
+    colour = "red" if run.journey.is_loop else _COLOURS.get(outcome.kind, "green")
     verdict = verdict_text(outcome)
     if unknown := outcome.depends_on:
         verdict += " (see trafficlint check)" if unknown.invalid else var_hint(unknown.holes)

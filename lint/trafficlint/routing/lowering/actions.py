@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from trafficlint.logic import first_unknown
 from trafficlint.model.reference import reference_in
 from trafficlint.model.resource import Resource
 from trafficlint.platforms.profile import Profile
@@ -10,8 +11,11 @@ from trafficlint.routing.effect import (
     Abort,
     Amount,
     Delay,
+    Effect,
     Redirect,
     Retry,
+    Rewrite,
+    RouteAction,
     Service,
     Share,
     is_ignored,
@@ -46,7 +50,7 @@ def redirect_in(node: Node, *, code: str, prefix: str, port: Node = ABSENT) -> R
 def shares_of(weights: Sequence[Node]) -> list[Amount]:
     """Each weight over the sum."""
     total = sum(weight.integer or 0 for weight in weights)
-    unknown = next((weight.unknown for weight in weights if weight.unknown), None)
+    unknown = first_unknown(*weights)
     if unknown or not total:
         return [unknown or INVALID for _ in weights]
     return [(weight.integer or 0) / total for weight in weights]
@@ -59,6 +63,11 @@ class ActionReader:
         self.resource, self.profile = resource, profile
         self.used: list[Node] = []
         self.ignored: dict[str, None] = {}
+        self.assumptions: list[str] = []
+
+    def with_notes(self, action: RouteAction) -> RouteAction:
+        ignored = [*self.ignored]
+        return action._replace(written=self.used, ignored=ignored, assumptions=self.assumptions)
 
     def acted_on(self, node: Node, feature: str, name: str = "") -> Node:
         """The field, unless it is ignored. `name` is for a field not called as its feature is."""
@@ -72,10 +81,9 @@ class ActionReader:
         return ABSENT
 
     def field(self, holder: Node, key: str) -> Node:
-        node = holder[key]
-        return node if node is ABSENT else self.acted_on(node, key)
+        return self.acted_on(holder[key], key)
 
-    def faults(self, action: Node) -> tuple[Delay | None, Abort | None]:
+    def _faults(self, action: Node) -> tuple[Delay | None, Abort | None]:
         policy = self.field(action, "faultInjectionPolicy")
         wait, status = policy["delay"]["fixedDelay"], policy["abort"]["httpStatus"]
         delay = Delay(_share_in(policy["delay"]["percentage"]), seconds_in(wait) or 0)
@@ -85,12 +93,31 @@ class ActionReader:
         aborts = all(abort) and not (self.profile.is_proxyless and abort.status == 200)
         return delay if all(delay) else None, abort if aborts else None
 
-    def mirror(self, action: Node, service_path: str) -> Share | None:
+    def _mirror(self, action: Node, service_path: str) -> Share | None:
         policy = self.field(action, "requestMirrorPolicy")
         share = 0 if policy.absent else _share_in(policy["mirrorPercent"], default=1.0)
         return Share(Service(field_at(policy, service_path)), share) if share else None
 
-    def retry(self, action: Node) -> Retry | None:
+    def _rewrite(self, action: Node) -> Rewrite | None:
+        node = self.field(action, "urlRewrite")
+        regex = self.field(node, "regexRewrite")
+        pattern = regex["pathPattern"].partial_text
+        rewrite = Rewrite(
+            host=node["hostRewrite"].partial_text or None,
+            prefix=node["pathPrefixRewrite"].partial_text or None,
+            template=node["pathTemplateRewrite"].partial_text or None,
+            regex=(pattern, regex["pathSubstitution"].partial_text or "") if pattern else None,
+        )
+        return rewrite if any(rewrite) else None
+
+    def forwarding(self, action: Node, mirror_path: str) -> Effect:
+        """The parts of an effect that every kind writes alike."""
+        rewrite, mirror = self._rewrite(action), self._mirror(action, mirror_path)
+        delay, abort = self._faults(action)
+        retry = self._retry(action)
+        return Effect(rewrite=rewrite, mirror=mirror, delay=delay, abort=abort, retry=retry)
+
+    def _retry(self, action: Node) -> Retry | None:
         profile, policy = self.profile, self.field(action, "retryPolicy")
         if policy.absent:
             return None

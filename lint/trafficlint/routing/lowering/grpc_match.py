@@ -2,6 +2,7 @@
 
 import re2
 
+from trafficlint.logic import first_unknown
 from trafficlint.model import patterns
 from trafficlint.model.condition import HEADER, PATH, Condition, Match, Operator
 from trafficlint.tree import INVALID, Node, Text, Unknown, join
@@ -9,55 +10,60 @@ from trafficlint.tree import INVALID, Node, Text, Unknown, join
 REGULAR_EXPRESSION = "REGULAR_EXPRESSION"
 METHOD_NAMES = ("grpcService", "grpcMethod")
 _ANY_NAME = "[^/]+"
+# An escape, a class or a character.
+_TOKEN = r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|."
+_STARTS, _ENDS = ("^", r"\A"), ("$", r"\z")
 
 
-def _whole_name(pattern: Text | None) -> Text:
-    """A regex for one name, in a form that can stand inside another."""
-    if not isinstance(pattern, str):
-        return pattern or _ANY_NAME
+def _unanchored(pattern: str) -> str | None:
+    """Without the anchors around each of its branches. None if it has others."""
+    tokens = ["|", *re2.findall(_TOKEN, pattern), "|"]
+    kept, depth = "", 0
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        depth += (token == "(") - (token == ")")
+        if token not in _STARTS + _ENDS:
+            kept += token
+        elif depth or (before if token in _STARTS else after) != "|":
+            return None
+    return kept
+
+
+def _name_regex(pattern: Text) -> tuple[Text, Unknown | None]:
+    """A regex for one name in a form that can stand inside another, and why it cannot, if so."""
+    if isinstance(pattern, Unknown):
+        return pattern, None
     if patterns.regex(pattern) is None:
-        return INVALID.depending_on(pattern)
-    pattern = pattern.removeprefix("^")
-    if pattern.endswith("$") and not pattern.endswith("\\$"):
-        pattern = pattern[:-1]
-    # Any other anchor would mean the path's end, not the name's.
-    if _has_anchor(pattern):
-        return Unknown.named(f"the anchors in {pattern}")
-    return f"(?:{pattern})" if "|" in pattern or "(?" in pattern else pattern
-
-
-def _has_anchor(pattern: str) -> bool:
-    tokens = re2.findall(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", pattern)
-    return any(token in ("^", "$", r"\A", r"\z") for token in tokens)
+        return pattern, INVALID.depending_on(pattern)
+    bare = _unanchored(pattern)
+    if bare is None:
+        # They would mean the path's ends, not the name's.
+        return pattern, Unknown.named(f"the anchors in {pattern}")
+    return f"(?:{bare})" if "|" in bare or "(?" in bare else bare, None
 
 
 def _method(node: Node) -> Condition:
-    service, method = (node[key].partial_text or None for key in METHOD_NAMES)
+    names = [node[key] for key in METHOD_NAMES]
+    service, method = (name.partial_text or "" for name in names)
     if not (service or method):
         return Condition(PATH, Operator.ANY, node)
     kind, case = node["type"], node["caseSensitive"]
-    ignores_case = case.flag is False and kind.text != REGULAR_EXPRESSION
-    maybe = (node[key].unknown for key in METHOD_NAMES if not node[key])
-    if open_choice := kind.unknown or case.unknown or next(filter(None, maybe), None):
+    if open_choice := kind.unknown or first_unknown(*(name for name in names if not name)):
         return Condition(PATH, Operator.ANY, node, unknown=open_choice)
+    doubt, ignores_case = case.unknown, False
     if kind.text == REGULAR_EXPRESSION:
-        operator, text = Operator.REGEX, join(["/", _whole_name(service), "/", _whole_name(method)])
+        service, about_service = _name_regex(service or _ANY_NAME)
+        method, about_method = _name_regex(method or _ANY_NAME)
+        operator, doubt = Operator.REGEX, doubt or about_service or about_method
     elif service:
-        operator = Operator.EXACT if method else Operator.PREFIX
-        text = join(["/", service, "/", method or ""])
+        operator, ignores_case = Operator.EXACT if method else Operator.PREFIX, case.flag is False
     else:
-        name = re2.escape(method) if isinstance(method, str) else method
-        flags = "(?i)" if ignores_case else ""
-        operator, text = Operator.REGEX, join([flags, "/", _ANY_NAME, "/", name or ""])
-    operand = node.holding(text)
+        operator, service = Operator.REGEX, _ANY_NAME
+        method = re2.escape(method) if isinstance(method, str) else method
+        method = join(["(?i)", method]) if case.flag is False else method
+    operand = node.holding(join(["/", service, "/", method]))
+    text, unknown = operand.text or "", doubt or operand.unknown
     return Condition(
-        PATH,
-        operator,
-        operand,
-        operand.text or "",
-        field="method",
-        ignore_case=ignores_case and operator is not Operator.REGEX,
-        unknown=operand.unknown,
+        PATH, operator, operand, text, "method", ignore_case=ignores_case, unknown=unknown
     )
 
 

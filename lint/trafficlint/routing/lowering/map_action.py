@@ -5,16 +5,8 @@ from collections.abc import Iterator
 
 from trafficlint.kinds.url_map import Level, MapRoute, UrlMap
 from trafficlint.platforms.profile import Profile
-from trafficlint.routing.effect import Action, Effect, Policies, Rewrite, Service, Share, seconds_in
-from trafficlint.routing.header_edits import (
-    APPEND,
-    REMOVE,
-    REQUEST,
-    RESPONSE,
-    SET,
-    HeaderEdit,
-    header_name,
-)
+from trafficlint.routing.effect import Effect, Policies, RouteAction, Service, Share, seconds_in
+from trafficlint.routing.header_edits import Direction, HeaderEdit, Verb, header_name
 from trafficlint.routing.lowering.actions import ActionReader, redirect_in, shares_of
 from trafficlint.tree import ABSENT, INVALID, REST, Node, Unknown
 
@@ -24,25 +16,24 @@ _UNSIMULATED = "the rule's HTTP filters, which are not simulated, leave the requ
 _ERRORS = "customErrorResponsePolicy"
 
 
-def _addition(option: Node, direction: str) -> HeaderEdit:
+def _addition(option: Node, direction: Direction) -> HeaderEdit:
     value, replace = option["headerValue"].partial_text or "", option["replace"]
     has_variable = isinstance(value, str) and re.search(r"\{\w+\}", value) is not None
     replaces = not has_variable if replace.absent else replace.flag
-    verb = replace.unknown or (SET if replaces else APPEND)
+    verb = replace.unknown or (Verb.SET if replaces else Verb.APPEND)
     return HeaderEdit(direction, verb, header_name(option["headerName"]), value)
 
 
 def _open_target(route: MapRoute) -> Unknown | None:
     """A route needs exactly one target, so one that is certain rules out those that are not."""
     weighted = route.action["weightedBackendServices"]
-    targets = (route.service, route.redirect, weighted)
     certain = sum(map(bool, (route.service, route.redirect, weighted and route.weighted)))
-    if certain == 1:
-        return None
-    return INVALID if certain else next((t.unknown for t in targets if t.unknown), INVALID)
+    if certain == 0:
+        return route.service.unknown or route.redirect.unknown or weighted.unknown or INVALID
+    return None if certain == 1 else INVALID
 
 
-class MapAction(ActionReader):
+class MapActionReader(ActionReader):
     def __init__(self, route: MapRoute, url_map: UrlMap, profile: Profile) -> None:
         super().__init__(url_map, profile)
         self.route = route
@@ -50,60 +41,48 @@ class MapAction(ActionReader):
         above = route.matcher.default if route.matcher else route
         self.levels = [*dict.fromkeys((route, above, url_map.default))]
 
-    def lower(self) -> Action:
+    def lower(self) -> RouteAction:
         route = self.route
         self.used += [route.service, route.redirect, route.action["weightedBackendServices"]]
         if depends_on := _open_target(route):
-            return Action(Effect(depends_on=depends_on), written=self.used)
-        for match in route.matches:
-            if match.metadata_filters and self.profile.ignores("metadataFilters"):
-                self.ignored["metadataFilters"] = None
-        filters = self._filters()
+            return RouteAction(Effect(depends_on=depends_on), written=self.used)
+        has_filters = any(match.metadata_filters for match in route.matches)
+        if has_filters and self.profile.ignores("metadataFilters"):
+            self.ignored["metadataFilters"] = None
+        if filters := self._filters():
+            self.assumptions.append(_UNSIMULATED)
         action = self._redirecting() if route.redirect else self._forwarding()
-        return action._replace(
-            effect=action.effect._replace(policies=filters + action.effect.policies),
-            written=self.used,
-            ignored=[*self.ignored],
-            assumptions=[_UNSIMULATED] if filters else [],
-        )
+        effect = action.effect._replace(policies=filters + action.effect.policies)
+        return self.with_notes(action._replace(effect=effect))
 
-    def _redirecting(self) -> Action:
-        edits = tuple(edit for edit in self._level_edits() if edit.direction == RESPONSE)
+    def _redirecting(self) -> RouteAction:
+        edits = tuple(edit for edit in self._level_edits() if edit.direction == Direction.RESPONSE)
         node = self.route.redirect
         redirect = redirect_in(node, code="redirectResponseCode", prefix="prefixRedirect")
-        return Action(Effect(redirect=redirect, edits=edits))
+        return RouteAction(Effect(redirect=redirect, edits=edits))
 
-    def _forwarding(self) -> Action:
+    def _forwarding(self) -> RouteAction:
         action, profile = self.route.action, self.profile
-        services = [backend.service for backend in self.route.backends]
         # Most routes only name a service, and a large map has thousands.
-        if action.absent:
-            effect = Effect(self._backends(), edits=self._level_edits(), policies=self._policies())
-            return Action(effect, services, set_aside=dict.fromkeys(("timeout", "retry")))
-        rewrite, timeout = self._rewrite(), self.field(action, "timeout")
+        effect = Effect() if action.absent else self.forwarding(action, "backendService")
+        timeout = self.field(action, "timeout")
         policy, set_aside = action["retryPolicy"], {}
         if policy.absent and profile.timeout_needs_retry_policy:
             set_aside["timeout"], timeout = seconds_in(timeout), ABSENT
-        elif not (profile.is_proxyless or policy["retryConditions"].items):
+        if not (profile.is_proxyless or policy["retryConditions"].items):
             set_aside["retry"] = policy["numRetries"].integer
         stream = self.field(action, "maxStreamDuration")
-        delay, abort = self.faults(action)
-        effect = Effect(
-            rewrite=rewrite,
-            mirror=self.mirror(action, "backendService"),
+        effect = effect._replace(
             policies=self._policies(),
             backends=self._backends(),
             edits=self._level_edits(),
-            delay=delay,
-            abort=abort,
             timeout=seconds_in(timeout) or None,
             stream_duration=seconds_in(stream) or None,
-            retry=self.retry(action),
         )
         limits = (("timeout", "timeout", timeout), ("stream_duration", "maxStreamDuration", stream))
-        return Action(
+        return RouteAction(
             effect,
-            services=services,
+            services=[backend.service for backend in self.route.backends],
             own_limits={field: name for field, name, node in limits if not node.absent},
             retries_asked=policy["numRetries"].integer or 0,
             set_aside=set_aside,
@@ -132,25 +111,13 @@ class MapAction(ActionReader):
         action = self.field(holder, "headerAction")
         if action.absent:
             return
-        for direction in (REQUEST, RESPONSE):
+        for direction in Direction:
             removed = [header_name(name) for name in action[f"{direction}HeadersToRemove"].items]
-            yield from (HeaderEdit(direction, REMOVE, name) for name in removed)
+            yield from (HeaderEdit(direction, Verb.REMOVE, name) for name in removed)
             for option in action[f"{direction}HeadersToAdd"].items:
                 edit = _addition(option, direction)
-                if edit.verb != APPEND or edit.name not in removed:
+                if edit.verb != Verb.APPEND or edit.name not in removed:
                     yield edit
-
-    def _rewrite(self) -> Rewrite | None:
-        node = self.field(self.route.action, "urlRewrite")
-        regex = self.field(node, "regexRewrite")
-        pattern = regex["pathPattern"].partial_text
-        rewrite = Rewrite(
-            host=node["hostRewrite"].partial_text or None,
-            prefix=node["pathPrefixRewrite"].partial_text or None,
-            template=node["pathTemplateRewrite"].partial_text or None,
-            regex=(pattern, regex["pathSubstitution"].partial_text or "") if pattern else None,
-        )
-        return rewrite if any(rewrite) else None
 
     def _policies(self) -> Policies:
         own = ((key, self.field(self.route.action, key)) for key in _POLICIES)

@@ -18,7 +18,7 @@ from trafficlint.routing.table import Host, Route, RouteMatch, Table, VirtualHos
 from trafficlint.tree import Node
 
 if TYPE_CHECKING:
-    from trafficlint.routing.effect import Action
+    from trafficlint.routing.effect import RouteAction
 
 HTTP_MATCH_FIELDS = MatchFields(
     lists={HEADER: "headers", QUERY: "queryParameters"},
@@ -30,7 +30,7 @@ HTTP_MATCH_FIELDS = MatchFields(
 class _Rule(Route):
     resource: ServiceRoute
 
-    def __init__(self, node: Node, number: int, host: "_VirtualHost", table: Table) -> None:
+    def __init__(self, node: Node, number: int, host: "_AttachedRoute", table: Table) -> None:
         self.table, self.virtual_host, self.resource = table, host, host.resource
         self.node, self.written, self._number = node, (host.resource, number), number
         read = grpc_match if isinstance(self.resource, GrpcRoute) else HTTP_MATCH_FIELDS.read
@@ -40,17 +40,17 @@ class _Rule(Route):
     def title(self) -> str:
         return f"rule {self._number}"
 
-    def lower_action(self) -> "Action":
-        from trafficlint.routing.lowering.route_action import RouteAction
+    def lower_action(self) -> "RouteAction":
+        from trafficlint.routing.lowering.route_action import RuleActionReader
 
-        return RouteAction(self.resource, self.profile).lower(self.node["action"])
+        return RuleActionReader(self.resource, self.profile).lower(self.node["action"])
 
     def assumptions_about(self, match: Match) -> Iterator[str]:
         if regexes_in(match.node):
             yield "a regular expression has to match the whole name or value"
 
 
-class _VirtualHost(VirtualHost):
+class _AttachedRoute(VirtualHost):
     def __init__(self, route: ServiceRoute, profile: Profile, table: Table) -> None:
         self.resource, self.profile, self._table = route, profile, table
         self.node, self.name = route.node, route.identity.name
@@ -91,24 +91,23 @@ class MeshTable(Table):
         self.hosts_node = routes[0].node["hostnames"] or routes[0].node
         kept = {route: [*filter(keeps or (lambda _: True), route.hostnames)] for route in routes}
         self.is_gateway = attachment is not None and attachment.kind is Gateway
-        placements = {
-            route: placed_on(Platform.MESH)
-            if self.is_gateway
-            else placement_of_route(route, project)
-            for route in routes
-            if kept[route] or not keeps
-        }
+        placements = {route: self._placement(route) for route in routes if kept[route] or not keeps}
         candidates = frozenset().union(*(each.candidates for each in placements.values()))
         self.placement = Placement(candidates or MESHES, is_inferred=True)
         self.profile = profile or _data_plane(self.placement)
         self.lowered = {
-            route: _VirtualHost(route, profile or _data_plane(placement), self)
+            route: _AttachedRoute(route, profile or _data_plane(placement), self)
             for route, placement in placements.items()
         }
         self.virtual_hosts = [*self.lowered.values()]
         self._set_hosts(
             [Host(node, host, host.name) for r, host in self.lowered.items() for node in kept[r]]
         )
+
+    def _placement(self, route: ServiceRoute) -> Placement:
+        if self.is_gateway:
+            return placed_on(Platform.MESH)
+        return placement_of_route(route, self.project)
 
     def under(self, profile: Profile) -> "MeshTable":
         if {self.profile, *(each.profile for each in self.virtual_hosts)} == {profile}:

@@ -3,24 +3,15 @@
 from collections.abc import Iterator
 
 from trafficlint.routing.effect import (
-    Action,
     Amount,
     Effect,
     Response,
-    Rewrite,
+    RouteAction,
     Service,
     Share,
     seconds_in,
 )
-from trafficlint.routing.header_edits import (
-    APPEND,
-    REMOVE,
-    REQUEST,
-    RESPONSE,
-    SET,
-    HeaderEdit,
-    header_name,
-)
+from trafficlint.routing.header_edits import Direction, HeaderEdit, Verb, header_name
 from trafficlint.routing.lowering.actions import ActionReader, redirect_in, shares_of
 from trafficlint.syntax.durations import parse_duration
 from trafficlint.tree import INVALID, REST, Node, digest
@@ -36,46 +27,41 @@ def _response(node: Node) -> Response:
     )
 
 
-class RouteAction(ActionReader):
-    def lower(self, node: Node) -> Action:
-        self.assumptions: list[str] = []
+class RuleActionReader(ActionReader):
+    def lower(self, node: Node) -> RouteAction:
         targets = {key: node[key] for key in ("directResponse", "redirect", "destinations")}
         self.used += targets.values()
         written = [key for key, target in targets.items() if not target.absent]
         if written and not targets[written[0]]:
-            action = Action(Effect(depends_on=targets[written[0]].unknown))
+            action = RouteAction(Effect(depends_on=targets[written[0]].unknown))
         elif "directResponse" in written:
             response = _response(node["directResponse"])
-            action = Action(Effect(response=response, edits=self._edits(node, RESPONSE)))
+            action = RouteAction(
+                Effect(response=response, edits=self._edits(node, Direction.RESPONSE))
+            )
         elif "redirect" in written:
             block, port = node["redirect"], node["redirect"]["portRedirect"]
             redirect = redirect_in(block, code="responseCode", prefix="prefixRewrite", port=port)
-            action = Action(Effect(redirect=redirect, edits=self._edits(node, RESPONSE)))
+            action = RouteAction(
+                Effect(redirect=redirect, edits=self._edits(node, Direction.RESPONSE))
+            )
             if redirect.path and redirect.prefix:
                 self.assumptions.append("pathRedirect wins over prefixRewrite")
         else:
-            action = self._forwarding(node) if node["destinations"].items else Action(Effect())
+            action = self._forwarding(node) if node["destinations"].items else RouteAction(Effect())
         if len(written) > 1 and not action.effect.depends_on:
             self.assumptions.append(f"{written[0]} wins over {written[1]}")
-        return action._replace(
-            written=self.used, ignored=[*self.ignored], assumptions=self.assumptions
-        )
+        return self.with_notes(action)
 
-    def _forwarding(self, action: Node) -> Action:
+    def _forwarding(self, action: Node) -> RouteAction:
         destinations = action["destinations"].items
         shares = self._shares([each["weight"] for each in destinations])
-        delay, abort = self.faults(action)
-        effect = Effect(
+        effect = self.forwarding(action, "destination.serviceName")._replace(
             backends=tuple(
-                Share(Service(each["serviceName"]), share, self._edits(each, REQUEST, RESPONSE))
+                Share(Service(each["serviceName"]), share, self._edits(each, *Direction))
                 for each, share in zip(destinations, shares, strict=True)
             ),
-            rewrite=self._rewrite(action),
-            edits=self._edits(action, REQUEST, RESPONSE),
-            mirror=self.mirror(action, "destination.serviceName"),
-            delay=delay,
-            abort=abort,
-            retry=self.retry(action),
+            edits=self._edits(action, *Direction),
             policies=(*self._policies(action),),
         )
         # A gRPC client has only one kind of limit to be given.
@@ -90,12 +76,12 @@ class RouteAction(ActionReader):
             )
         elif timeout.absent and not is_stream:
             self.assumptions.append("a route without a timeout takes its backend service's")
-        if (delay or abort) and (effect.retry or timeout):
+        if (effect.delay or effect.abort) and (effect.retry or timeout):
             self.assumptions.append(
                 "retries and the timeout still apply beside a fault, as in Envoy and gRPC, "
                 "though Google's reference says that they do not"
             )
-        return Action(
+        return RouteAction(
             effect._replace(stream_duration=limit) if is_stream else effect._replace(timeout=limit),
             services=[each["serviceName"] for each in destinations],
             own_limits={} if timeout.absent else {field: "timeout"},
@@ -116,26 +102,20 @@ class RouteAction(ActionReader):
             self.assumptions.append("a destination without a weight gets nothing, as if it were 0")
         return shares_of(weights)
 
-    def _edits(self, holder: Node, *directions: str) -> tuple[HeaderEdit, ...]:
+    def _edits(self, holder: Node, *directions: Direction) -> tuple[HeaderEdit, ...]:
         edits: list[HeaderEdit] = []
         for direction in directions:
             key = f"{direction}HeaderModifier"
             modifier = self.acted_on(holder[key], "headerAction", key)
             removed = map(header_name, modifier["remove"].items)
-            edits += (HeaderEdit(direction, REMOVE, name) for name in removed)
-            for verb, headers in ((SET, modifier["set"]), (APPEND, modifier["add"])):
+            edits += (HeaderEdit(direction, Verb.REMOVE, name) for name in removed)
+            for verb, headers in ((Verb.SET, modifier["set"]), (Verb.APPEND, modifier["add"])):
                 if unknown := headers.unknown or headers[REST].unknown:
                     edits.append(HeaderEdit(direction, verb, unknown, unknown))
                 for name, value in headers.fields.items():
                     text = value.partial_text or ""
                     edits.append(HeaderEdit(direction, verb, name.lower(), text))
         return tuple(edits)
-
-    def _rewrite(self, action: Node) -> Rewrite | None:
-        node = self.field(action, "urlRewrite")
-        host = node["hostRewrite"].partial_text or None
-        prefix = node["pathPrefixRewrite"].partial_text or None
-        return Rewrite(host, prefix) if host or prefix else None
 
     def _policies(self, action: Node) -> Iterator[tuple[str, object]]:
         cors = self.field(action, "corsPolicy")

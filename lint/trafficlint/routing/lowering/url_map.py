@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from trafficlint.kinds.forwarding_rule import ForwardingRule
 from trafficlint.kinds.url_map import Level, MapRoute, PathMatcher, UrlMap
+from trafficlint.logic import first_unknown
 from trafficlint.model.condition import ANY_REQUEST, Match, Operator
 from trafficlint.model.project import Project, per_project
 from trafficlint.platforms import chain
@@ -16,7 +17,7 @@ from trafficlint.routing.table import Host, Route, RouteMatch, Table, VirtualHos
 from trafficlint.tree import INVALID, Node
 
 if TYPE_CHECKING:
-    from trafficlint.routing.effect import Action
+    from trafficlint.routing.effect import RouteAction
 
 _NOT_ACTIONS = ("matchRules", "paths", "priority", "description", "service")
 
@@ -40,7 +41,7 @@ class _Route(Route):
     def label(self) -> str:
         if self.is_default:
             host = self.virtual_host
-            return f"the default of {f'{host.noun} {host.name}' if host else 'the map'}"
+            return f"the default of {host.noun} {host.name}" if host else "the default of the map"
         if self.written.level is Level.PATH_RULE:
             return ""
         return "rule" if self.priority is None else f"rule {self.priority}"
@@ -52,11 +53,11 @@ class _Route(Route):
         fields = (written.service, written.redirect, written.action) if self.is_default else ()
         return next((field for field in fields if not field.absent), self.node)
 
-    def lower_action(self) -> "Action":
+    def lower_action(self) -> "RouteAction":
         # Most checks ask only what routes match.
-        from trafficlint.routing.lowering.map_action import MapAction
+        from trafficlint.routing.lowering.map_action import MapActionReader
 
-        return MapAction(self.written, self.resource, self.profile).lower()
+        return MapActionReader(self.written, self.resource, self.profile).lower()
 
     @property
     def action_key(self) -> Hashable:
@@ -72,12 +73,12 @@ class _Route(Route):
             yield "a match rule without a path takes every path"
 
 
-def _specificity(way: RouteMatch) -> tuple[bool, bool, int]:
-    path = way[1].path
+def _specificity(entry: RouteMatch) -> tuple[bool, bool, int]:
+    path = entry[1].path
     return path.operator is not Operator.EXACT, not path.unknown, -len(path.text)
 
 
-class _VirtualHost(VirtualHost):
+class _Matcher(VirtualHost):
     noun = "path matcher"
 
     def __init__(self, matcher: PathMatcher, table: "MapTable") -> None:
@@ -113,12 +114,11 @@ class MapTable(Table):
         self.hosts_node = url_map.node["hostRules"] or url_map.node
         self.tests = url_map.node["tests"].items
         self.drops_filters = profile.ignores("metadataFilters")
-        self.lowered = {matcher: _VirtualHost(matcher, self) for matcher in url_map.matchers}
+        self.lowered = {matcher: _Matcher(matcher, self) for matcher in url_map.matchers}
         self.virtual_hosts = [*self.lowered.values()]
         self.map_default = _Route(url_map.default, self, None)
         self.default = None if profile.ignores("mapDefault") else self.map_default
-        names = (matcher.node["name"].unknown for matcher in url_map.matchers)
-        self._missing = next(filter(None, names), INVALID)
+        self._missing = first_unknown(*(each.node["name"] for each in url_map.matchers)) or INVALID
         self._set_hosts([self._host(node, rule) for node, rule in url_map.hosts])
 
     def _host(self, node: Node, rule: Node) -> Host:
