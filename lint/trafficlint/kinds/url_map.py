@@ -118,6 +118,15 @@ class PathMatcher:
         """In file order."""
         return self.path_rules + self.route_rules
 
+    @property
+    def by_priority(self) -> list[MapRoute]:
+        """The route rules in the order tried."""
+        rules = self.route_rules
+        # Google demands that the list ascends, so with unknown priorities its order stands.
+        if any(rule.priority is None and rule.node["priority"].unknown for rule in rules):
+            return rules
+        return sorted(rules, key=lambda rule: rule.priority or 0)
+
 
 class ListedHost(NamedTuple):
     """One entry of a host rule's `hosts`."""

@@ -10,6 +10,7 @@ from trafficlint.finding import Finding, found
 from trafficlint.kinds.url_map import PathMatcher, UrlMap
 from trafficlint.model.condition import ANY_REQUEST, PATH, Condition, Match
 from trafficlint.model.project import Project
+from trafficlint.routing.path_index import may_shadow, regex_bounds
 from trafficlint.sequences import grouped
 from trafficlint.tree import Node
 from trafficlint.wording import quote, series
@@ -93,9 +94,10 @@ def shadowed_in(virtual_host: "VirtualHost") -> Iterator[Finding]:
 @rule(UrlMap)
 def shadowed_route(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for matcher in filter(_has_sure_order, url_map.matchers):
-        from trafficlint.routing.lowering.url_map import map_table
+        if may_shadow([match.path for route in matcher.by_priority for match in route.matches]):
+            from trafficlint.routing.lowering.url_map import map_table
 
-        yield from shadowed_in(map_table(url_map, project).lowered[matcher])
+            yield from shadowed_in(map_table(url_map, project).lowered[matcher])
 
 
 def _cannot_hold(match: Match, conditions: list[Condition], filters: tuple[Node, ...] = ()) -> bool:
@@ -141,8 +143,6 @@ def _conflict(match: Match, conditions: list[Condition]) -> Iterator[Finding]:
 
 
 def _pathless_regex(match: Match) -> Iterator[Finding]:
-    from trafficlint.routing.path_index import regex_bounds
-
     path = match.path
     least, most = regex_bounds(path.text)
     lacks_slash = not least[:1] <= b"/" <= most

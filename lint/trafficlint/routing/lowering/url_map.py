@@ -88,11 +88,8 @@ class _Matcher(VirtualHost):
 
     @cached_property
     def rules(self) -> list[Route]:  # type: ignore[override]
-        by_priority = self._matcher.route_rules
-        # Google demands that the list ascends, so with unknown priorities its order stands.
-        if not any(rule.node["priority"].unknown for rule in by_priority):
-            by_priority = sorted(by_priority, key=lambda rule: rule.priority or 0)
-        return [_Route(rule, self._table, self) for rule in self._matcher.path_rules + by_priority]
+        rules = self._matcher.path_rules + self._matcher.by_priority
+        return [_Route(rule, self._table, self) for rule in rules]
 
     @cached_property
     def order(self) -> list[RouteMatch]:  # type: ignore[override]
