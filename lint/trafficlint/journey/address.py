@@ -81,8 +81,7 @@ def _of_override(queue: QueueSettings | None) -> SentRequest | None:
     host = target.parts.get("host")
     mode = queue.http_target["uriOverride"]["uriOverrideEnforceMode"]
     # A task's URL always has a host, so IF_NOT_EXISTS never puts this one in.
-    is_written = host and host.value and (host.node or host.node.key == "host")
-    if not (host and is_written) or target.only_fills_in or mode.unknown:
+    if not (host and host.value) or target.only_fills_in or mode.unknown:
         return None
     parts = {part: override.value for part, override in target.parts.items()}
     scheme, port, method = (parts.get(part, "") for part in ("scheme", "port", "method"))

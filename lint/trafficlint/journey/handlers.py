@@ -1,6 +1,7 @@
 """Find the handler behind a host or a backend service. Only a name that is written links them."""
 
 import re
+from itertools import islice
 
 from trafficlint.journey.address import SentRequest
 from trafficlint.kinds.backend_service import BackendService
@@ -42,13 +43,12 @@ def is_from_handlers_url(text: Text) -> bool:
     return bool(_address_in(text) or handler_in(text))
 
 
-def _restored(text: str, within: Text, offset: int) -> Text:
-    """A part of the host that starts at `offset`, with its holes put back."""
-    holes = [*within.pieces()][1::2] if isinstance(within, Unknown) else []
-    before = _flat(within)[:offset].count(_HOLE)
-    parts = text.split(_HOLE)
-    pairs = zip(parts[:-1], holes[before:], strict=False)
-    return join([*(piece for pair in pairs for piece in pair), parts[-1]])
+def _restored(text: str, host: Text, offset: int) -> Text:
+    """A part of the flat host that starts at `offset`, with its holes put back."""
+    pieces = host.pieces() if isinstance(host, Unknown) else ()
+    holes = (piece for piece in pieces if isinstance(piece, Unknown))
+    own = islice(holes, _flat(host).count(_HOLE, 0, offset), None)
+    return join(next(own) if char == _HOLE else char for char in text)
 
 
 def _flat(host: Text) -> str:

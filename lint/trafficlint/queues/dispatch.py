@@ -83,17 +83,16 @@ class _Sender:
 
     def headers(self, overrides: list[tuple[str, Node]]) -> dict[str, Text]:
         headers: dict[str, Text] = {}
-        own = [(name, node, False) for name, node in self.request["headers"].fields.items()]
-        queued = [(name, node, True) for name, node in overrides]
-        for name, node, is_override in (*own, *queued):
+        own = [*self.request["headers"].fields.items()]
+        for index, (name, node) in enumerate(own + overrides):
             if is_reserved_header(name, for_app_engine=self.task.is_for_app_engine):
                 self.dropped_headers.append(name)
                 continue
             before, after = headers.get(name.lower(), ""), shown_header(name, node)
             headers[name.lower()] = after
-            if is_override:
+            if index >= len(own):
                 self.replaced.append(Replacement(f"header {name}", before, after, node))
-        if queued:
+        if overrides:
             self.assumptions.append("the task is created after the queue's headers were set")
         return headers
 

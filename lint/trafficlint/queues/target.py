@@ -45,7 +45,7 @@ def shown_header(name: str, node: Node) -> Text:
 
 def token_text(holder: Node) -> str:
     token = token_in(holder)
-    if not token or token.unknown:
+    if not token.is_mapping:
         return f"depends on {token.unknown}" if token.unknown else ""
     account = text_in(token["serviceAccountEmail"]) or "no account"
     if token is holder["oidcToken"]:

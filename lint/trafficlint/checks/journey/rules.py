@@ -13,7 +13,7 @@ from trafficlint.model.project import Project
 from trafficlint.model.resource import Resource
 from trafficlint.queues.request_fields import LONGEST_HTTP_DEADLINE
 from trafficlint.tree import Node, Unknown
-from trafficlint.wording import count, duration, number
+from trafficlint.wording import count, duration
 
 if TYPE_CHECKING:
     from trafficlint.journey.model import Journey, TimeLimit, Way
@@ -26,9 +26,11 @@ def on_journey(check: Callable[["Journey", "Way", Project], Iterable[Finding]]) 
             return
         journey, way = certain
         # What holds for all of a queue's tasks is reported once, for the queue.
-        shared = journey.task and journey.queue and certain_journey(journey.queue.resource, project)
-        if not (shared and shared[1].route is way.route and any(check(*shared, project))):
-            yield from check(journey, way, project)
+        if journey.task and journey.queue:
+            shared = certain_journey(journey.queue.resource, project)
+            if shared and shared[1].route is way.route and any(check(*shared, project)):
+                return
+        yield from check(journey, way, project)
 
     return on_resource
 
@@ -39,13 +41,14 @@ def _subject(journey: "Journey") -> str:
 
 def _hops(journey: "Journey", way: "Way") -> list[tuple[Node, str]]:
     """The places that lead the task on, so that a change to any of them shows the finding."""
-    hops = [(journey.address.node, f"{_subject(journey)} go{'' if journey.queue else 'es'} here")]
+    verb = "go" if journey.queue else "goes"
+    hops = [(journey.address.node, f"{_subject(journey)} {verb} here")]
     hops += [(way.route.place, "and through this route")] if way.route else []
     return hops
 
 
 def _known(limits: Iterable["TimeLimit"]) -> list[tuple[float, "TimeLimit"]]:
-    """Shortest first."""
+    """The limits whose seconds are known, each after its seconds. Shortest first."""
     known = [(each.seconds, each) for each in limits if not isinstance(each.seconds, Unknown)]
     return sorted(known, key=lambda pair: pair[0])
 
@@ -54,27 +57,28 @@ def _stated(seconds: float, limit: "TimeLimit") -> str:
     return f"{limit.title} is {duration(seconds)}{limit.basis}"
 
 
-def _cutting_short(journey: "Journey", way: "Way") -> tuple[float, "TimeLimit"] | None:
-    """The limit that ends an attempt before the deadline that the task asks for."""
-    asked = journey.deadline.seconds
-    if not journey.deadline.is_written or isinstance(asked, Unknown):
+def _cut_short(journey: "Journey", way: "Way") -> Finding | None:
+    """If a limit ends an attempt before the deadline that the task asks for."""
+    deadline, limits = journey.deadline, _known(way.limits)
+    if not (deadline.is_written and limits) or isinstance(deadline.seconds, Unknown):
         return None
-    return next((pair for pair in _known(way.limits) if pair[0] < asked), None)
+    seconds, limit = limits[0]
+    if seconds >= deadline.seconds:
+        return None
+    return found(
+        deadline.node,
+        f"this task asks for {duration(deadline.seconds)}, but {_stated(seconds, limit)}",
+        label=f"an attempt that takes over {duration(seconds)} fails",
+        related=[*_hops(journey, way), (limit.node, "the shorter limit")],
+        help=f"raise that limit to {deadline.seconds:g} s, or lower the deadline",
+    )
 
 
 @rule(Task)
 @on_journey
 def deadline_cut_short(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
-    if not (shorter := _cutting_short(journey, way)):
-        return
-    (seconds, limit), ((asked, deadline),) = shorter, _known([journey.deadline])
-    yield found(
-        deadline.node,
-        f"this task asks for {duration(asked)}, but {_stated(seconds, limit)}",
-        label=f"an attempt that takes over {duration(seconds)} fails",
-        related=[*_hops(journey, way), (limit.node, "the shorter limit")],
-        help=f"raise that limit to {number(asked).replace(',', '')} s, or lower the deadline",
-    )
+    if finding := _cut_short(journey, way):
+        yield finding
 
 
 @rule(Queue, Task)
@@ -82,7 +86,7 @@ def deadline_cut_short(journey: "Journey", way: "Way", project: Project) -> Iter
 def overlapping_attempts(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
     limits = _known([journey.deadline, *way.limits])
     earlier = [pair for pair in limits if pair[1].owner != "handler"]
-    if not earlier or (journey.attempts == 1 and way.tries == 1) or _cutting_short(journey, way):
+    if not earlier or (journey.attempts == 1 and way.tries == 1) or _cut_short(journey, way):
         return
     seconds, limit = earlier[0]
     is_default_deadline = limit is journey.deadline and not limit.is_written
@@ -146,12 +150,14 @@ def handler_overload(journey: "Journey", way: "Way", project: Project) -> Iterat
 def multiplied_retries(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
     from trafficlint.journey.ways import field_of
 
-    attempts, tries = journey.attempts or 0, way.tries
-    if not (way.route and way.effect.retry and isinstance(tries, int)) or min(attempts, tries) < 2:
+    queue, attempts, tries = journey.queue, journey.attempts, way.tries
+    if not (queue and attempts and way.route and way.effect.retry and isinstance(tries, int)):
+        return
+    if min(attempts, tries) < 2:
         return
     yield found(
         field_of(way.route, "retryPolicy"),
-        f"a failing task of {journey.queue and journey.queue.title} can run its handler "
+        f"a failing task of {queue.title} can run its handler "
         f"{attempts * tries:,} times: {count(attempts, 'attempt')}, each tried {tries} times here",
         label="these retries ignore the queue's rate and backoff",
         related=_hops(journey, way)[:1],

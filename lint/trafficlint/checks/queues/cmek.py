@@ -110,7 +110,8 @@ def cmek_routing_override(resource: Queue | QueueFile, project: Project) -> Iter
         parts = [(uri["host"], _HOST)]
         parts += ((uri[key], _URL) for key in ("scheme", "port", "pathOverride", "queryOverride"))
         parts += ((queue.app_engine_routing[key], _ROUTING) for key in APP_ENGINE_PARTS)
-        overriding += [(queue, node, what) for node, what in parts if node][:1]
+        if first := next(((queue, node, what) for node, what in parts if node), None):
+            overriding.append(first)
     if not overriding or not (encryption := _encryption(resource, project)):
         return
     for queue, node, what in overriding:

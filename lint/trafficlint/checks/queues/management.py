@@ -46,14 +46,14 @@ def _names(queues: list[Queue]) -> str:
 def _overwriting(own: QueueSettings, listed: QueueSettings) -> str:
     """What a deploy changes in a queue that both sides define."""
     file, spell = listed.resource, own.resource.origin.spell
-    changes = [
-        f"{spell(before.field)} from {own.shown(name)} to {listed.shown(name)}"
-        for name, before in own.numbers.items()
-        if (after := listed.numbers[name]).value is not None
-        and before.value not in (None, after.value)
-        and before.basis is not Basis.ASSUMED
-        and not (listed.is_pull or (after is listed.rate and not after.value))
-    ]
+    changes = []
+    for name, before in own.numbers.items():
+        after = listed.numbers[name]
+        is_known = None not in (before.value, after.value) and before.basis is not Basis.ASSUMED
+        # A rate of 0 pauses the queue, and leaves it its rate.
+        is_sent = not listed.is_pull and not (after is listed.rate and after.value == 0)
+        if is_known and is_sent and before.value != after.value:
+            changes.append(f"{spell(before.field)} from {own.shown(name)} to {listed.shown(name)}")
     switch = file.node["resume_paused_queues"]
     resumes = switch.absent or switch.text == "True"
     effects = [f"changes {series(changes, most=3)}"] if changes else []
@@ -114,7 +114,7 @@ def mixed_queue_management(resource: QueueFile | Queue, project: Project) -> Ite
         yield from _beside_file(resource, project)
     elif deploy := resource.origin.queue_yaml_deploy:
         queues = _by_deploy(project).get(deploy.span, [])
-        if queues[:1] == [resource]:
+        if queues and queues[0] is resource:
             yield found(
                 deploy,
                 f"deploying queue.yaml here will {_EITHER} {_names(queues)}",

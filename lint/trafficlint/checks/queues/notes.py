@@ -1,9 +1,10 @@
 """Settings that are often deliberate, each reported with what it comes to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
 
 from trafficlint.checks.queues.each_queue import QUEUES, alike_queues
-from trafficlint.checks.rule import rule
+from trafficlint.checks.rule import Rule, rule
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
@@ -19,19 +20,24 @@ _LARGE_BURST = 10
 _SLOW_REFILL = 60
 
 
-def _running_schedule(queue: QueueSettings) -> Schedule | None:
-    return None if queue.rate.value == 0 else schedule_of(queue)
+def retry_note(check: Callable[[QueueSettings, Schedule], Iterable[Finding]]) -> Rule:
+    """A rule about each queue that sends tasks, and whose retry schedule is known."""
+
+    @wraps(check)
+    def on_queue(queue: QueueSettings) -> Iterable[Finding]:
+        schedule = schedule_of(queue)
+        return check(queue, schedule) if schedule and queue.rate.value != 0 else ()
+
+    return rule(Queue, QueueFile)(alike_queues(on_queue))
 
 
 def _is_unlimited(schedule: Schedule) -> bool:
     return schedule.policy.max_attempts == UNLIMITED and not schedule.policy.max_retry_duration
 
 
-@rule(Queue, QueueFile)
-@alike_queues
-def both_retry_limits(queue: QueueSettings) -> Iterator[Finding]:
-    schedule = _running_schedule(queue)
-    if schedule is None or schedule.decided_by is Limit.RETENTION:
+@retry_note
+def both_retry_limits(queue: QueueSettings, schedule: Schedule) -> Iterator[Finding]:
+    if schedule.decided_by is Limit.RETENTION:
         return
     attempts, age = queue.retry.max_attempts, queue.retry.max_retry_duration
     most_attempts, longest = schedule.policy.max_attempts, schedule.policy.max_retry_duration
@@ -57,11 +63,9 @@ def both_retry_limits(queue: QueueSettings) -> Iterator[Finding]:
         )
 
 
-@rule(Queue, QueueFile)
-@alike_queues
-def endless_retries(queue: QueueSettings) -> Iterator[Finding]:
-    schedule = _running_schedule(queue)
-    if schedule and _is_unlimited(schedule):
+@retry_note
+def endless_retries(queue: QueueSettings, schedule: Schedule) -> Iterator[Finding]:
+    if _is_unlimited(schedule):
         attempts, age = queue.retry.max_attempts, queue.retry.max_retry_duration
         # Rounded, so that queues whose first waits differ can share the note.
         about = int(float(f"{schedule.attempts:.2g}"))
@@ -73,11 +77,10 @@ def endless_retries(queue: QueueSettings) -> Iterator[Finding]:
         )
 
 
-@rule(Queue, QueueFile)
-@alike_queues
-def no_retries(queue: QueueSettings) -> Iterator[Finding]:
-    schedule, retry = _running_schedule(queue), queue.retry
-    if schedule and schedule.attempts == 1 and schedule.decided_by is Limit.ATTEMPTS:
+@retry_note
+def no_retries(queue: QueueSettings, schedule: Schedule) -> Iterator[Finding]:
+    retry = queue.retry
+    if schedule.attempts == 1 and schedule.decided_by is Limit.ATTEMPTS:
         has_backoff = retry.min_backoff.node or retry.max_backoff.node or retry.max_doublings.node
         yield found(
             retry.max_attempts.node,
@@ -89,11 +92,10 @@ def no_retries(queue: QueueSettings) -> Iterator[Finding]:
         )
 
 
-@rule(Queue, QueueFile)
-@alike_queues
-def short_retry_window(queue: QueueSettings) -> Iterator[Finding]:
-    schedule, retry = _running_schedule(queue), queue.retry
-    if not schedule or retry.min_backoff.node or schedule.decided_by is not Limit.ATTEMPTS:
+@retry_note
+def short_retry_window(queue: QueueSettings, schedule: Schedule) -> Iterator[Finding]:
+    retry = queue.retry
+    if retry.min_backoff.node or schedule.decided_by is not Limit.ATTEMPTS:
         return
     if 0 < schedule.gives_up_after < _BRIEF_OUTAGE and not retry.max_retry_duration.node:
         yield found(
@@ -104,11 +106,9 @@ def short_retry_window(queue: QueueSettings) -> Iterator[Finding]:
         )
 
 
-@rule(Queue, QueueFile)
-@alike_queues
-def retries_outlive_retention(queue: QueueSettings) -> Iterator[Finding]:
-    schedule = _running_schedule(queue)
-    if not schedule or schedule.decided_by is not Limit.RETENTION or _is_unlimited(schedule):
+@retry_note
+def retries_outlive_retention(queue: QueueSettings, schedule: Schedule) -> Iterator[Finding]:
+    if schedule.decided_by is not Limit.RETENTION or _is_unlimited(schedule):
         return
     policy, retry = schedule.policy, queue.retry
     if policy.max_attempts > schedule.attempts:
