@@ -28,7 +28,8 @@ class _Code(str):
     """An expression, which is written as it is."""
 
 
-def _escaped_char(char: str) -> str:
+def _escaped_char(match: re.Match[str]) -> str:
+    char = match[0]
     if char in _ESCAPES or char.isprintable():
         return _ESCAPES.get(char, char)
     return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\U{ord(char):08x}"
@@ -41,7 +42,8 @@ def _escaped_opening(opening: re.Match[str]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([$%])(\1*)\{", _escaped_opening, "".join(map(_escaped_char, text)))
+    text = re.sub(r'["\\]|[^ -~]', _escaped_char, text)
+    return re.sub(r"([$%])(\1*)\{", _escaped_opening, text)
 
 
 def _literal(value: object) -> str:
