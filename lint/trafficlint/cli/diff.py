@@ -60,7 +60,7 @@ def command(
     from trafficlint.output.diff.markdown import diff_markdown
     from trafficlint.output.diff.text import diff_sections
 
-    paths = paths or []
+    paths, options = paths or [], options._replace(is_comparison=True)
     aliases = Aliases(pairs("--alias", alias))
     each = (
         sides.with_variables(options, _variables("--old-var", old_var, old_var_file)),

@@ -33,6 +33,8 @@ class Options(NamedTuple):
     exclude: PathTest | None = None
     # None leaves it to each project, and an empty path means no baseline.
     baseline: str | None = None
+    # Whether two versions are read, to be compared.
+    is_comparison: bool = False
 
 
 class Policy(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any
 from trafficlint.analysis.diff.fields import REFERENCES, values_under
 from trafficlint.engine.diff.sides import Item, Side
 from trafficlint.engine.diff.unread import Part
+from trafficlint.kinds import HANDLER
 from trafficlint.model.project import Project
 from trafficlint.model.reference import Reference, reference_in
 from trafficlint.model.resource import Resource
@@ -88,7 +89,8 @@ class Aliases:
             open_project=self._text(origin.open_project),
             open_location=self._text(origin.open_location),
             former_addresses=[*map(self._text, origin.former_addresses)],
-            address=self._text(origin.address),
+            # A reference names a handler by its address, and references stay as they are written.
+            address=origin.address if resource.kind == HANDLER else self._text(origin.address),
         )
         return type(resource)(self._node(resource.node, ""), origin)
 
