@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import trafficlint
-from trafficlint.cli.command import COMMANDS, Argument, Command
+from trafficlint.cli.command import COMMANDS, Argument, Subcommand
 
 WORDS = [
     "a.yaml",
@@ -40,15 +40,15 @@ def pieces(parameter):
 @settings(max_examples=30)
 @given(data=st.data())
 def test_what_the_quick_parser_accepts_typer_reads_the_same(name, data):
-    command = Command(name)
+    command = Subcommand(name)
     groups = data.draw(st.lists(st.one_of(map(pieces, command.parameters)), max_size=5))
     words = [word for group in groups for word in group]
     if (quick := command.parse(words)) is None:
         return
     by_typer = []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Command, "parse", lambda *_: None)
-        patch.setattr(Command, "run", lambda _, values: by_typer.append(values) or 0)
+        patch.setattr(Subcommand, "parse", lambda *_: None)
+        patch.setattr(Subcommand, "run", lambda _, values: by_typer.append(values) or 0)
         trafficlint(name, *words)
     assert by_typer == [quick]
 

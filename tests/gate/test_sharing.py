@@ -78,6 +78,6 @@ def test_the_second_core_clears_its_half(repo):
         "from trafficlint.engine.check.findings import untracked;"
         "from trafficlint.engine.check.sharing import shared_scan;"
         "from trafficlint.workspace.opening import open_workspaces;"
-        "print(len(shared_scan(open_workspaces(['.'], Options())[0], untracked)[1]))"
+        "print(len(shared_scan(open_workspaces(['.'], Options())[0], untracked).cleared))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], cwd=repo.path) == b"39\n"

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import NoReturn
 
-from trafficlint.cli.command import COMMANDS, Command
+from trafficlint.cli.command import COMMANDS, Subcommand
 from trafficlint.cli.streams import emit
 from trafficlint.limits import UsageError
 from trafficlint.wording import printable
@@ -16,7 +16,7 @@ def run(arguments: list[str]) -> int:
     """Run one command and give its exit code."""
     try:
         if arguments and arguments[0] in COMMANDS:
-            command = Command(arguments[0])
+            command = Subcommand(arguments[0])
             if (values := command.parse(arguments[1:])) is not None:
                 return command.run(values)
         from trafficlint.cli.app import run_typer

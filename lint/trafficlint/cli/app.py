@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from trafficlint.cli.command import COMMANDS, Argument, Command, Parameter
+from trafficlint.cli.command import COMMANDS, Argument, CliParameter, Subcommand
 from trafficlint.cli.streams import emit
 
 
@@ -35,14 +35,14 @@ def _root(
     """Lint and dry-run Cloud Tasks queues, URL maps and backend services, offline."""
 
 
-def _typer_parameter(parameter: Parameter) -> inspect.Parameter:
+def _typer_parameter(parameter: CliParameter) -> inspect.Parameter:
     make: Any = typer.Argument if isinstance(parameter.mark, Argument) else typer.Option
     mark = make(parameter.default, *parameter.mark.names, **parameter.mark.details)
     kind = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(parameter.name, kind, default=mark, annotation=parameter.type)
 
 
-def _callback(command: Command) -> Callable[..., None]:
+def _callback(command: Subcommand) -> Callable[..., None]:
     def callback(**values: Any) -> None:
         raise typer.Exit(command.run(values))
 
@@ -62,12 +62,12 @@ def run_typer(arguments: list[str]) -> int:
     app.callback()(_root)
     # Only the command that runs is imported; help and completion need them all.
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
-        command = Command(name)
+        command = Subcommand(name)
         help = command.function.__doc__ or ""
         # Left to itself, the list of commands cuts a summary that needs two lines.
         app.command(name, help=help, short_help=help.partition("\n")[0])(_callback(command))
     try:
         app(arguments, prog_name="trafficlint")
     except SystemExit as end:
-        return end.code if isinstance(end.code, int) else 0
+        return int(end.code or 0)
     return 0

@@ -92,7 +92,7 @@ def command(
     )
     files = _report_files(report)
     buffers = run_check.read_stdin(stdin_filename or "<stdin>") if is_piped else {}
-    job = run_check.Job([*buffers] or paths, options, format, files, buffers, allow_empty)
+    job = run_check.CheckJob([*buffers] or paths, options, format, files, buffers, allow_empty)
     if fix or diff:
         return run_check.apply_fixes(job, unsafe=unsafe_fixes, preview=diff)
     return run_check.write_baseline(job) if write_baseline else run_check.report(job)

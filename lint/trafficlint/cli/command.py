@@ -24,7 +24,7 @@ class Argument(Option):
     """Marks the parameter that gets the words which are not flags."""
 
 
-class Parameter(NamedTuple):
+class CliParameter(NamedTuple):
     name: str
     type: Any
     mark: Option
@@ -48,6 +48,7 @@ class Parameter(NamedTuple):
         """The value once `word` is given. A ValueError if it does not fit."""
         wanted = self.value_type
         if get_origin(wanted) is list:
+            # In place, since a hook may name thousands of files.
             items = earlier or []
             items.append(word)
             return items
@@ -58,7 +59,7 @@ class Parameter(NamedTuple):
         return word
 
 
-class Command:
+class Subcommand:
     """The function `command` of the module named after it. It returns the exit code.
 
     A parameter with no default, such as `options: Annotated[Options, shared]`, stands for the flags
@@ -94,7 +95,7 @@ class Command:
             return None
         return values
 
-    def _given(self, words: Iterator[str]) -> Iterator[tuple[Parameter, Any]]:
+    def _given(self, words: Iterator[str]) -> Iterator[tuple[CliParameter, Any]]:
         flags = {
             spelling: (parameter, is_on)
             for parameter in self.parameters
@@ -114,17 +115,17 @@ class Command:
                 others.append(word)
                 continue
             parameter, is_on = flags[flag]
-            if parameter.value_type is bool and not equals:
-                yield parameter, is_on
-            elif parameter.value_type is bool:
-                raise ValueError(word)
-            elif (given := value if equals else next(words, None)) is not None:
-                yield parameter, given
+            given: str | bool | None
+            if parameter.value_type is bool:
+                given = None if equals else is_on
             else:
+                given = value if equals else next(words, None)
+            if given is None:
                 raise ValueError(word)
+            yield parameter, given
         yield from self._arguments(others)
 
-    def _arguments(self, words: list[str]) -> Iterator[tuple[Parameter, str]]:
+    def _arguments(self, words: list[str]) -> Iterator[tuple[CliParameter, str]]:
         for parameter in self.parameters:
             if isinstance(parameter.mark, Argument):
                 most = len(words) if get_origin(parameter.value_type) is list else 1
@@ -138,10 +139,10 @@ def _is_file(word: str) -> bool:
     return "." in word and os.path.isfile(word)
 
 
-def _parameters(function: Callable[..., object]) -> list[Parameter]:
+def _parameters(function: Callable[..., object]) -> list[CliParameter]:
     hints = {name: get_args(hint) for name, hint in function.__annotations__.items()}
     marked = [name for name, parts in hints.items() if parts and isinstance(parts[-1], Option)]
     return [
-        Parameter(name, type=hints[name][0], mark=hints[name][-1], default=default)
+        CliParameter(name, type=hints[name][0], mark=hints[name][-1], default=default)
         for name, default in zip(marked, function.__defaults__ or (), strict=True)
     ]

@@ -49,11 +49,11 @@ def command(
     ] = None,
     format: Annotated[Literal["text", "json", "markdown"], Option(help="How to print.")] = "text",
 ) -> int:
-    """Show what behaves differently, with an example request for each change of routing."""
+    """Show what behaves differently, with an example request for by_side change of routing."""
     from trafficlint.cli.answers import publish_json, publish_text, stdout_page
     from trafficlint.engine.diff import sides
     from trafficlint.engine.diff.aliases import Aliases
-    from trafficlint.engine.diff.compare import compare
+    from trafficlint.engine.diff.compare import compare, require_resources
     from trafficlint.engine.diff.ignore import ignoring
     from trafficlint.engine.diff.since import sides_since
     from trafficlint.output.diff.json_report import diff_json
@@ -62,7 +62,7 @@ def command(
 
     paths, options = paths or [], options._replace(is_comparison=True)
     aliases = Aliases(pairs("--alias", alias))
-    each = (
+    by_side = (
         sides.with_variables(options, _variables("--old-var", old_var, old_var_file)),
         sides.with_variables(options, _variables("--new-var", new_var, new_var_file)),
     )
@@ -71,17 +71,17 @@ def command(
         paths = (paths or ["."]) * 2
     with aliases.in_origins():
         if base is not None:
-            old, new = sides_since(base, paths or ["."], each)
+            old, new = sides_since(base, paths or ["."], by_side)
         elif len(paths) == 2:
-            old, new = sides.sides_at_paths(paths[0], paths[1], each)
+            old, new = sides.sides_at_paths(paths[0], paths[1], by_side)
+            require_resources(old, new)
         elif len(paths) == 1:
             old, new = sides.sides_of_plan(paths[0], options)
         else:
             raise UsageError(sides.USAGE)
-    has_two_paths = base is None and len(paths) == 2
-    has_var_files = has_two_paths and all(map(sides.is_var_file, paths))
+    has_var_files = all(map(sides.is_var_file, paths))
     are_versions = base is not None or not (has_own_variables or has_var_files or alias)
-    diff = compare(*aliases.applied(old, new), needs_both=has_two_paths, are_versions=are_versions)
+    diff = compare(*aliases.applied(old, new), are_versions=are_versions)
     diff = ignoring(diff._replace(assumptions=aliases.notes() + diff.assumptions), ignore or [])
     if format == "json":
         publish_json(diff_json(diff), diff.flaws)

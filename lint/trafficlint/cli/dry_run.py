@@ -8,11 +8,17 @@ from trafficlint.cli.command import Option
 from trafficlint.cli.options import Paths, SharedOptions, pairs
 from trafficlint.limits import UsageError
 
+_LONGEST_OUTAGE = 365 * 86400
+
+
+def _given(flags: Mapping[str, object]) -> str | None:
+    """The first of the flags that has a value."""
+    return next((flag for flag, value in flags.items() if value is not None), None)
+
 
 def _require(needed: str, is_met: object, flags: Mapping[str, object]) -> None:
-    for flag, value in flags.items():
-        if value not in (None, []) and not is_met:
-            raise UsageError(f"{flag} goes with {needed}")
+    if not is_met and (flag := _given(flags)):
+        raise UsageError(f"{flag} goes with {needed}")
 
 
 def _refuse_for_a_task(url: str, flags: Mapping[str, object]) -> None:
@@ -20,9 +26,8 @@ def _refuse_for_a_task(url: str, flags: Mapping[str, object]) -> None:
         raise UsageError(
             "with a queue, --url is a task's URL, which starts with https:// or http://"
         )
-    for flag, value in flags.items():
-        if value not in (None, []):
-            raise UsageError(f"{flag} does not go with the --url of a queue's task")
+    if flag := _given(flags):
+        raise UsageError(f"{flag} does not go with the --url of a queue's task")
 
 
 def command(
@@ -91,8 +96,7 @@ def command(
 
     of_request = {"--node-label": node_label, "--deadline": deadline}
     of_backend = {"--host-success": host_success, "--in-flight": in_flight}
-    of_url = {"-H": header, "--method": method, **of_request, **of_backend}
-    _require("--url", url is not None, of_url)
+    _require("--url", url is not None, {"-H": header, "--method": method} | of_request | of_backend)
     is_for_queue = any(each is not None for each in (queue, task, backlog, outage, settings))
     if url is not None and is_for_queue:
         _refuse_for_a_task(url, {"--task": task, **of_request, **of_backend})
@@ -100,14 +104,15 @@ def command(
     _require("--url, --backlog or --outage", is_loaded, {"--fail-rate": fail_rate})
     _require("--url or --queue", is_loaded or is_for_queue, {"--latency": latency})
     _require("--outage", outage is not None, {"--arrivals": arrivals})
-    if outage is not None and not 0 < (values.seconds("--outage", outage) or 0) <= 365 * 86400:
+    down_for, limit = values.seconds("--outage", outage), values.seconds("--deadline", deadline)
+    if down_for is not None and not 0 < down_for <= _LONGEST_OUTAGE:
         raise UsageError("--outage takes a time above 0, up to 365d")
     _require("--arrivals or --backlog", (arrivals, backlog) != (None, None), {"--outage": outage})
     if format == "mermaid" and (is_for_queue or url is not None):
         raise UsageError("--format mermaid draws the overview, so it takes no --url or --queue")
     if in_flight is not None and in_flight < 1:
         raise UsageError("--in-flight takes a number from 1 up")
-    if values.seconds("--deadline", deadline) == 0:
+    if limit == 0:
         raise UsageError("--deadline takes a time above 0; leave it out for none")
     took = values.seconds("--latency", latency)
     failing = None if fail_rate is None else values.share("--fail-rate", fail_rate)
@@ -124,7 +129,7 @@ def command(
         question = RequestQuestion(
             request._replace(node_labels=pairs("--node-label", node_label)),
             map_name,
-            values.seconds("--deadline", deadline),
+            limit,
             failing,
             took,
             in_flight,
@@ -140,7 +145,7 @@ def command(
             backlog,
             took or 0.0,
             failing or 0.0,
-            outage=values.seconds("--outage", outage) or 0.0,
+            outage=down_for or 0.0,
             arrivals=values.rate("--arrivals", arrivals),
             settings=pairs("--set", settings),
             request=request,

@@ -10,9 +10,10 @@ from trafficlint.cli.progress import track
 from trafficlint.cli.streams import emit, emit_bytes
 from trafficlint.config import Options
 from trafficlint.engine.check.findings import scan
-from trafficlint.engine.check.report import FILES_TO_SHARE, Report, Review, report_of, reviews_of
+from trafficlint.engine.check.report import FILES_TO_SHARE, Report, Review, report_of, review_of
 from trafficlint.limits import UsageError
 from trafficlint.output.findings.formats import Format, render
+from trafficlint.output.findings.text import summary
 from trafficlint.output.terminal import Paint
 from trafficlint.source import display_path
 from trafficlint.wording import count, printable
@@ -20,7 +21,9 @@ from trafficlint.workspace.opening import open_workspaces
 from trafficlint.workspace.workspace import Workspace
 
 
-class Job(NamedTuple):
+class CheckJob(NamedTuple):
+    """What the command line asks `check` to read, and how to report."""
+
     paths: Sequence[str]
     options: Options
     format: Format
@@ -42,37 +45,30 @@ def _say(sentence: str) -> None:
     emit([printable(sentence)], sys.stderr)
 
 
-def _review(job: Job) -> list[Review]:
-    workspaces = open_workspaces(job.paths, job.options, job.buffers, drop_foreign=True)
-    return reviews_of([scan(workspace, track) for workspace in workspaces], job.paths)
-
-
-def _shared_review(job: Job) -> list[Review]:
+def _review(job: CheckJob, *, may_share: bool = False) -> list[Review]:
+    """A review that is shared with a second core does not hold the files that it cleared."""
     reviews = []
     # A check of many files forks, and only one process can read what git answers.
     is_small = len(job.paths) < FILES_TO_SHARE
-    workspaces = open_workspaces(
+    for workspace in open_workspaces(
         job.paths, job.options, job.buffers, list_ahead=is_small, drop_foreign=True
-    )
-    for workspace in workspaces:
-        if len(workspace.selected) < FILES_TO_SHARE:
-            reviews += reviews_of([scan(workspace, track)], job.paths)
-            continue
-        from trafficlint.engine.check.sharing import shared_scan
+    ):
+        if may_share and len(workspace.selected) >= FILES_TO_SHARE:
+            from trafficlint.engine.check.sharing import shared_scan
 
-        scanned, cleared = shared_scan(workspace, track)
-        reviews += reviews_of([scanned], job.paths)
-        reviews[-1].cleared = cleared
+            reviews.append(review_of(shared_scan(workspace, track), job.paths))
+        else:
+            reviews.append(review_of(scan(workspace, track), job.paths))
     return reviews
 
 
-def _refuse_to_overwrite(job: Job, reviews: Sequence[Review]) -> None:
+def _refuse_to_overwrite(job: CheckJob, reviews: Sequence[Review]) -> None:
     for path in job.files:
         if any(review.workspace.is_input(path) for review in reviews):
             raise UsageError(f"--report would overwrite {path}, which is an input")
 
 
-def _exit_code(job: Job, report: Report) -> int:
+def _exit_code(job: CheckJob, report: Report) -> int:
     """A named file that holds nothing of ours may be the result of a step that failed."""
     if report.failing:
         return 1
@@ -82,12 +78,10 @@ def _exit_code(job: Job, report: Report) -> int:
     return 2
 
 
-def _publish(job: Job, report: Report, stream: TextIO) -> int:
+def _publish(job: CheckJob, report: Report, stream: TextIO) -> int:
     """Write the report to the stream and the files, and give the exit code."""
     emit(render(report, job.format, Paint.for_stream(stream), indented=stream.isatty()), stream)
     if job.format not in (Format.TEXT, Format.JSON):
-        from trafficlint.output.findings.text import summary
-
         # GitHub's runner obeys this sequence anywhere in a line of the log.
         lines = summary(report, Paint.for_stream(sys.stderr))
         emit((line.replace("##[", "## [") for line in lines), sys.stderr)
@@ -98,15 +92,14 @@ def _publish(job: Job, report: Report, stream: TextIO) -> int:
     return _exit_code(job, report)
 
 
-def report(job: Job) -> int:
+def report(job: CheckJob) -> int:
     # JSON lists every resource, and a report must not overwrite any file that was read.
-    needs_all = job.format is Format.JSON or job.files
-    reviews = _review(job) if needs_all else _shared_review(job)
+    reviews = _review(job, may_share=job.format is not Format.JSON and not job.files)
     _refuse_to_overwrite(job, reviews)
     return _publish(job, report_of(reviews), sys.stdout)
 
 
-def write_baseline(job: Job) -> int:
+def write_baseline(job: CheckJob) -> int:
     from trafficlint.engine.check.record import write_baselines
 
     sizes = write_baselines(_review(job))
@@ -117,12 +110,12 @@ def write_baseline(job: Job) -> int:
     return 0
 
 
-def apply_fixes(job: Job, *, unsafe: bool, preview: bool) -> int:
+def apply_fixes(job: CheckJob, *, unsafe: bool, preview: bool) -> int:
     from trafficlint.engine.check.fix import fix, without_refused_fixes
     from trafficlint.engine.check.saving import save_drafts
 
     fixed = fix(job.open, unsafe=unsafe, track=track)
-    reviews = reviews_of(fixed.scans, job.paths)
+    reviews = [review_of(scanned, job.paths) for scanned in fixed.scans]
     _refuse_to_overwrite(job, reviews)
     remaining, held = without_refused_fixes(report_of(reviews), unsafe=unsafe)
     tally = f"{count(fixed.applied, 'fix', 'fixes')} to {count(len(fixed.drafts), 'file')}"
@@ -141,8 +134,6 @@ def apply_fixes(job: Job, *, unsafe: bool, preview: bool) -> int:
     if held:
         _say(f"Left out {count(held, 'fix', 'fixes')} that would add an error or edit other files.")
     if preview:
-        from trafficlint.output.findings.text import summary
-
         emit(summary(remaining, Paint.for_stream(sys.stderr)), sys.stderr)
         return 1 if fixed.drafts else _exit_code(job, remaining)
     return _publish(job, remaining, sys.stderr if job.buffers else sys.stdout)

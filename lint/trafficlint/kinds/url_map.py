@@ -149,6 +149,7 @@ class UrlMap(ComputeResource):
     gcloud_groups = ("compute url-maps",)
     has_import = True
     decides_traffic = True
+    is_route_table = True
     rule_groups = ("files", "maps", "chain")
     peers = ("queue", "task")
     refers_to = (BackendService,)
@@ -180,6 +181,10 @@ class UrlMap(ComputeResource):
 
     def matcher_of(self, host_rule: Node) -> PathMatcher | None:
         return self._matchers_by_name.get(host_rule["pathMatcher"].partial_text)
+
+    def part_named(self, holder: Node, field: str) -> Node | None:
+        matcher = self.matcher_of(holder) if field == "pathMatcher" else None
+        return matcher.node if matcher else None
 
     @cached_property
     def services(self) -> list[Node]:

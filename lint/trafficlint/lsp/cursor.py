@@ -1,7 +1,7 @@
 """What a place in a file is part of."""
 
 from trafficlint.source import Span
-from trafficlint.suppress.layout import Layout
+from trafficlint.suppress.layout import CommentLayout
 from trafficlint.tree import Node
 
 # A field with its name, or a list item with None.
@@ -20,7 +20,7 @@ def covers(node: Node, cursor: Span) -> bool:
 def command_at(cursor: Span) -> Span:
     """All the lines of a script's command."""
     source = cursor.source
-    first, last = Layout(source).command_around(cursor.line)
+    first, last = CommentLayout(source).command_around(cursor.line)
     return Span(source, source.line_span(first).start, source.line_span(last).end)
 
 

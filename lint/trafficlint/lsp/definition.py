@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from trafficlint.kinds.url_map import UrlMap
 from trafficlint.lsp.cursor import trail
 from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
@@ -27,9 +26,9 @@ def _named_at(cursor: Span, resource: Resource, project: Project) -> Iterator[No
     if not steps:
         return
     field, node = steps[-1]
-    if isinstance(resource, UrlMap) and field == "pathMatcher":
-        if matcher := resource.matcher_of(steps[-2][1]):
-            yield matcher.node
+    holder = steps[-2][1] if len(steps) > 1 else resource.node
+    if part := resource.part_named(holder, str(field)):
+        yield part
     elif field != "name" and (name := reference_in(node).name):
         # A URL map lists only the first mention of each service, so mentions go by their text.
         for kind in {kind for other, kind in resource.references() if other.value == node.value}:

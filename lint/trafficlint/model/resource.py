@@ -143,6 +143,8 @@ class Resource:
     has_import: ClassVar[bool] = False
     # Whether a definition of it that is not read draws a note.
     decides_traffic: ClassVar[bool] = False
+    # Whether one resource is a whole route table, which routing/lowering gives.
+    is_route_table: ClassVar[bool] = False
     # The packages under checks/ that have rules for it.
     rule_groups: ClassVar[tuple[str, ...]] = ()
     # The kinds that `references` may give.
@@ -216,6 +218,15 @@ class Resource:
         """Whether they can coexist, and are not in two Terraform roots, such as two stages."""
         roots = {self.origin.root, other.origin.root} - {""}
         return len(roots) < 2 and self.can_coexist_with(other)
+
+    @property
+    def services(self) -> Sequence[Node]:
+        """The fields that name the backends that it routes to."""
+        return ()
+
+    def part_named(self, holder: Node, field: str) -> Node | None:
+        """The part of itself that a field names, such as a host rule's path matcher."""
+        return None
 
     def references(self) -> Iterator[tuple[Node, type["Resource"]]]:
         """Each field that names another resource, with the kind that it may name."""

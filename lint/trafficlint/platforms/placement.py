@@ -9,6 +9,7 @@ from trafficlint.kinds.target_proxy import TargetProxy
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.facts import Platform
 from trafficlint.model.project import Project, per_project
+from trafficlint.model.resource import Resource
 from trafficlint.platforms import chain
 from trafficlint.platforms.profile import MESH, PROXYLESS, Profile, profile_of
 from trafficlint.tree import ABSENT, Node
@@ -153,6 +154,11 @@ def placement_of_map(url_map: UrlMap, project: Project) -> Placement:
     else:
         placement = _by_scheme((*services, *rules)[0].node, scope)
     return placement if placement.candidates else Placement(_BY_SCOPE.get(scope, _ANY))
+
+
+def lacks_platform(resource: Resource, project: Project) -> bool:
+    """Whether it is a map about which nothing says what serves it."""
+    return isinstance(resource, UrlMap) and placement_of_map(resource, project).platform is None
 
 
 def placement_of_proxy(proxy: TargetProxy, project: Project) -> Placement:

@@ -59,7 +59,7 @@ def read_baseline(path: str) -> list[Record]:
 
 
 @lru_cache(maxsize=8)
-def entries_by_file(config: Config) -> dict[str, list[Record]]:
+def _entries_by_file(config: Config) -> dict[str, list[Record]]:
     """Read once for each Config, since an editor asks on every keystroke."""
     return grouped((entry.path, entry) for entry in read_baseline(config.baseline_path))
 
@@ -73,7 +73,29 @@ def baseline_text(path: str, entries: Iterable[Record]) -> str:
     return f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
 
 
-def is_named_elsewhere(finding: Finding) -> bool:
+def match_baseline(
+    findings: list[Finding], paths: set[str], config: Config, within: Callable[[Finding], str]
+) -> tuple[set[int], list[Record]]:
+    """The ids of the findings that are recorded, and the records for `paths` that are left over."""
+    by_file = _entries_by_file(config)
+    files = paths.union(finding.span.source.path for finding in findings)
+    recorded = [entry for file in files for entry in by_file.get(file, ())]
+    marks = {entry.fingerprint for entry in recorded}
+    present = [
+        (finding, entry)
+        for finding in findings
+        if finding.span.source.path in by_file
+        for entry in entries_for(finding, within(finding), marks)
+    ]
+    new, unused = subtract(
+        [entry for _, entry in present],
+        recorded,
+        may_be_renamed=lambda index: _is_named_elsewhere(present[index][0]),
+    )
+    return {id(f) for f, _ in present} - {id(present[index][0]) for index in new}, unused
+
+
+def _is_named_elsewhere(finding: Finding) -> bool:
     """Whether a script takes the resource's name from another file, or from its caller."""
     source = finding.span.source
     return source.syntax is SHELL and not is_spelt_out(finding.resource, source)

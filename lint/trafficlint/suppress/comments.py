@@ -9,7 +9,7 @@ from trafficlint import catalog
 from trafficlint.finding import Edit, Finding, Fix, found
 from trafficlint.rule_ids import RuleId
 from trafficlint.source import Source, Span
-from trafficlint.suppress.layout import Layout
+from trafficlint.suppress.layout import CommentLayout
 from trafficlint.wording import closest, quote
 
 _DIRECTIVE = re.compile(
@@ -36,7 +36,7 @@ class Comments:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.layout = Layout(source)
+        self.layout = CommentLayout(source)
         self.waivers: list[Waiver] = []
         self.mistakes: list[Finding] = []
         self._by_line: dict[tuple[int, str], list[Waiver]] = defaultdict(list)

@@ -9,7 +9,7 @@ from trafficlint.source import JSON, SHELL, Source, Span, Syntax
 from trafficlint.syntax.parsed import ParseError
 
 
-class Layout:
+class CommentLayout:
     def __init__(self, source: Source) -> None:
         self.source = source
 

@@ -10,7 +10,7 @@ from trafficlint.finding import Edit, Finding, Fix
 from trafficlint.limits import UsageError
 from trafficlint.rule_ids import RuleId
 from trafficlint.source import JSON, Source, Span, display_path
-from trafficlint.suppress.layout import Layout
+from trafficlint.suppress.layout import CommentLayout
 
 
 def waiver_fix(finding: Finding, config: Config) -> Fix | None:
@@ -18,7 +18,7 @@ def waiver_fix(finding: Finding, config: Config) -> Fix | None:
     source = finding.span.source
     if finding.rule in (RuleId.INVALID_WAIVER, RuleId.UNUSED_WAIVER) or not source.text:
         return None
-    layout = Layout(source)
+    layout = CommentLayout(source)
     first, _ = layout.command_around(finding.span.line)
     comments = layout.syntax_on(first).comments
     if not comments:
@@ -48,7 +48,7 @@ def _entry(finding: Finding, config_file: str) -> Fix | None:
     try:
         source = read_stored(config_file)
         end, line_end = len(source.text), _line_end(source)
-        gap = line_end * (0 if not end else 1 if source.text.endswith("\n") else 2)
+        gap = line_end * (1 if source.text.endswith("\n") else 2) if source.text else ""
         text = gap + line_end.join([*lines, ""])
         # A table cannot be added to waivers that are written as an inline array.
         parse_table(Source(config_file, source.text + text))

@@ -4,8 +4,6 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from trafficlint.dialects.document import Document
 from trafficlint.kinds.backend_service import BackendService
-from trafficlint.kinds.service_route import AttachedRoute
-from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
 from trafficlint.model.resource import Resource
@@ -22,26 +20,30 @@ Gap = tuple[Hashable, str]
 
 
 def gaps_in(document: Document, project: Project) -> list[Gap]:
-    gaps = [gap for resource in document.resources for gap in _around(resource, project)]
+    gaps = [gap for resource in document.resources for gap in _gaps_of(resource, project)]
     return gaps if document.skipped else gaps + [(_UNKNOWN_VALUE, n) for n in document.unknowns]
 
 
-def _around(resource: Resource, project: Project) -> Iterator[Gap]:
-    if not isinstance(resource, UrlMap | AttachedRoute):
-        return
-    from trafficlint.platforms.placement import placement_of_map
+def _gaps_of(resource: Resource, project: Project) -> Iterator[Gap]:
+    if resource.is_route_table:
+        from trafficlint.platforms.placement import lacks_platform
 
-    if isinstance(resource, UrlMap) and placement_of_map(resource, project).platform is None:
-        yield _NO_PLATFORM, resource.title
+        if lacks_platform(resource, project):
+            yield _NO_PLATFORM, resource.title
     for node in resource.services:
         name, collection, *_ = reference_in(node)
         if not isinstance(name, str) or collection != "backendServices":
             continue
         if project.resolve(node, BackendService, resource) is None:
             twins = project.named(BackendService, name)
-            is_one = all(each.origin.branches and each.path == twins[0].path for each in twins)
-            cause = _BRANCHING if is_one else _AMBIGUOUS
-            yield cause if len(twins) > 1 else _MISSING, quote(name)
+            yield _why_unresolved(twins), quote(name)
+
+
+def _why_unresolved(twins: list[BackendService]) -> tuple[str, str]:
+    if len(twins) < 2:
+        return _MISSING
+    is_one = all(each.origin.branches and each.path == twins[0].path for each in twins)
+    return _BRANCHING if is_one else _AMBIGUOUS
 
 
 def sentences_about(gaps: Iterable[Gap]) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """Run the rules over a workspace's selected files, before any setting or waiver applies."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from trafficlint import catalog
 from trafficlint.checks import rules_for
+from trafficlint.engine.check.coverage import Gap
 from trafficlint.engine.check.environments import (
     Found,
     environment_of,
@@ -23,6 +25,8 @@ from trafficlint.syntax.placeholders import guide_placeholders
 from trafficlint.workspace.workspace import Workspace
 
 _LONGEST_WORD = 80
+# The files in which another process found nothing to say, each with what it leaves open.
+Cleared = Mapping[str, list[Gap]]
 # Goes through the items of a named stage, and may show how far it has got.
 Track = Callable[[Sequence[Any], str], Iterable[Any]]
 
@@ -32,6 +36,7 @@ class Scan(NamedTuple):
 
     workspace: Workspace
     found: list[Found]
+    cleared: Cleared = MappingProxyType({})
 
 
 def untracked(items: Sequence[Any], stage: str) -> Iterable[Any]:
@@ -136,6 +141,5 @@ def finished(finding: Finding, resource: Resource | None = None) -> Finding:
     spell = resource.origin.spell
     if spell is str:
         return finding
-
     respelt = partial(re.sub, r"`([\w.]+)`", lambda name: f"`{spell(name[1])}`")
     return finding.reworded(respelt)

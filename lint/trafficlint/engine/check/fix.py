@@ -61,7 +61,7 @@ class _State:
         """Those that stay within the selected files, and clear of each other."""
         offered = (f.fix for each in self.scans for f in Review(each).less_baseline().findings)
         editable = _editable([scanned.workspace for scanned in self.scans])
-        taken: dict[str, bytearray] = {}
+        taken: set[tuple[str, int]] = set()
         fixes = []
         for fix in offered:
             if fix is None or not (fix.safe or unsafe):
@@ -69,7 +69,9 @@ class _State:
             spans = [edit.span for edit in fix.edits]
             if any(s.source.path not in editable or s.source.private for s in spans):
                 continue
-            if _reserve(spans, taken):
+            wanted = _characters(spans)
+            if len({*wanted} - taken) == len(wanted):
+                taken.update(wanted)
                 fixes.append(fix)
         return fixes
 
@@ -102,20 +104,13 @@ class _State:
                 yield [(path, 0)]
 
 
-def _reserve(spans: list[Span], taken: dict[str, bytearray]) -> bool:
-    """Mark all of these characters as taken, or none if one already is. An insertion takes one."""
-    reserved: list[tuple[bytearray, int, int]] = []
-    for source, start, end in spans:
-        if source.path not in taken:
-            taken[source.path] = bytearray(len(source.text) + 1)
-        marks, end = taken[source.path], max(end, start + 1)
-        if marks.find(1, start, end) >= 0:
-            for own, first, last in reserved:
-                own[first:last] = bytes(last - first)
-            return False
-        marks[start:end] = b"\1" * (end - start)
-        reserved.append((marks, start, end))
-    return True
+def _characters(spans: list[Span]) -> list[tuple[str, int]]:
+    """Those that the spans cover. An insertion takes the one after it."""
+    return [
+        (source.path, at)
+        for source, start, end in spans
+        for at in range(start, max(end, start + 1))
+    ]
 
 
 def _editable(workspaces: list[Workspace]) -> set[str]:
@@ -147,7 +142,9 @@ def _blameless(fixes: list[Fix], harms: list[list[tuple[str, int]]], precise: bo
     for places in harms:
         edited = [(path, offset) for path, offset in places if path in landings]
         if not edited:
-            return [] if all(fix.safe for fix in fixes) else [fix for fix in fixes if fix.safe]
+            # The error is in a file that no fix touched. The unsafe ones are the likelier cause.
+            safe = [fix for fix in fixes if fix.safe]
+            return safe if len(safe) < len(fixes) else []
         files.update(path for path, _ in edited)
         blamed.add(min(_nearest(landings[path], offset) for path, offset in edited)[1])
     if not precise:

@@ -1,10 +1,12 @@
 """Which resources can have a finding that points into the selected files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from trafficlint.kinds import KINDS
 from trafficlint.model.project import Project
 from trafficlint.model.resource import Resource
+
+Step = Callable[[Resource, Project], Iterator[Resource]]
 
 
 def _above(resource: Resource, project: Project) -> Iterator[Resource]:
@@ -18,16 +20,24 @@ def _below(resource: Resource, project: Project) -> Iterator[Resource]:
     return (target for target in targets if target)
 
 
+def _chain(start: list[Resource], step: Step, project: Project) -> list[Resource]:
+    chain, seen = [*start], {*start}
+    for resource in chain:
+        new = [other for other in dict.fromkeys(step(resource, project)) if other not in seen]
+        seen.update(new)
+        chain += new
+    return chain
+
+
+def with_all_above(resources: list[Resource], project: Project) -> list[Resource]:
+    """The resources, those that name them, and so on up to the forwarding rules."""
+    return _chain(resources, _above, project)
+
+
 def affected(selected: list[Resource], context: list[Resource], project: Project) -> list[Resource]:
     """The selected resources, all that is above or below them in a chain, and their peers."""
-    everything = dict.fromkeys(selected)
-    for step in (_above, _below):
-        queue, seen = [*selected], {*selected}
-        for resource in queue:
-            new = [other for other in dict.fromkeys(step(resource, project)) if other not in seen]
-            seen.update(new)
-            queue += new
-        everything |= dict.fromkeys(queue)
+    chains = *with_all_above(selected, project), *_chain(selected, _below, project)
+    everything = dict.fromkeys(chains)
     claims = ((kind, value) for r in everything for kind in r.rivals for value in r.claims)
     for kind, value in dict.fromkeys(claims):
         everything |= dict.fromkeys(project.claiming(KINDS[kind], value))

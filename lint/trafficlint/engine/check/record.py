@@ -18,7 +18,7 @@ def write_baselines(reviews: Sequence[Review]) -> dict[str, int]:
     """Gives the size of each baseline. Entries for files and rules outside this run are kept."""
     baselines: dict[str, list[Record]] = {}
     for review in reviews:
-        path, selected = review.workspace.config.baseline_path, review.paths
+        path = review.workspace.config.baseline_path
         exists = os.path.exists(path)
         if path not in baselines:
             if not (exists or review.findings or review.workspace.config.wants_baseline):
@@ -27,8 +27,7 @@ def write_baselines(reviews: Sequence[Review]) -> dict[str, int]:
         kept = [
             entry
             for entry in baselines[path]
-            if os.path.lexists(entry.path)
-            and not (entry.path in selected and review.judges(entry.path, entry.rule))
+            if os.path.lexists(entry.path) and not review.judges(entry.path, entry.rule)
         ]
         # A finding that only points into the selected files may be among those kept.
         marks = {entry.fingerprint for entry in kept}

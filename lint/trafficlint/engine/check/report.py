@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
-from trafficlint.config import READING_RULES, Config
+from trafficlint.config import READING_RULES
 from trafficlint.dialects.document import NOT_OURS, Document
 from trafficlint.engine.check.coverage import Gap, gaps_in, sentences_about
 from trafficlint.engine.check.environments import environment_of, likeness, saying_which
@@ -17,8 +17,6 @@ from trafficlint.suppress.holders import Holders
 from trafficlint.suppress.waivers import Waivers
 from trafficlint.workspace.workspace import EXCLUDED, Workspace, idle_variables
 
-# The files in which another process found nothing to say, each with what it leaves open.
-Cleared = dict[str, list[Gap]]
 # With fewer files, a second process costs more than it saves.
 FILES_TO_SHARE = 60
 
@@ -48,9 +46,10 @@ class Review:
 
     def __init__(self, scanned: Scan, whole: bool = False) -> None:
         self.workspace = workspace = scanned.workspace
+        # The files that were asked about.
         self.paths = {*workspace.selected, *workspace.foreign}
         self.waived = self.baselined = self.outdated = 0
-        self.cleared: Cleared = {}
+        self.cleared = scanned.cleared
         self._waivers = waivers = Waivers(workspace.config)
         # Each mistake so far, with the environments that have it.
         self._seen: dict[object, list[Environment]] = {}
@@ -94,7 +93,9 @@ class Review:
         return starmap(saying_which, admitted)
 
     def judges(self, path: str, rule: str) -> bool:
-        """Whether a finding of this rule in this selected file would have been seen."""
+        """Whether a finding of this rule in this file would have been seen."""
+        if path not in self.paths:
+            return False
         document = self.workspace.document(path)
         if document.skipped and document is not NOT_OURS:
             return False
@@ -109,33 +110,16 @@ class Review:
 
     def less_baseline(self) -> "Review":
         config = self.workspace.config
-        if config.baseline_path and (config.wants_baseline or os.path.exists(config.baseline_path)):
-            from trafficlint.suppress.baseline import (
-                entries_by_file,
-                entries_for,
-                is_named_elsewhere,
-                subtract,
-            )
+        if not (
+            config.baseline_path and (config.wants_baseline or os.path.exists(config.baseline_path))
+        ):
+            return self
+        from trafficlint.suppress.baseline import match_baseline
 
-            by_file, selected = entries_by_file(config), self.paths
-            files = selected.union(finding.span.source.path for finding in self.findings)
-            recorded = [entry for file in files for entry in by_file.get(file, ())]
-            marks = {entry.fingerprint for entry in recorded}
-            present = [
-                (finding, entry)
-                for finding in self.findings
-                if finding.span.source.path in by_file
-                for entry in entries_for(finding, self.within(finding), marks)
-            ]
-            new, unused = subtract(
-                [entry for _, entry in present],
-                recorded,
-                may_be_renamed=lambda index: is_named_elsewhere(present[index][0]),
-            )
-            known = {id(f) for f, _ in present} - {id(present[index][0]) for index in new}
-            self.findings = [finding for finding in self.findings if id(finding) not in known]
-            self.baselined = len(known)
-            self.outdated = sum(e.path in selected and self.judges(e.path, e.rule) for e in unused)
+        known, unused = match_baseline(self.findings, self.paths, config, self.within)
+        self.findings = [finding for finding in self.findings if id(finding) not in known]
+        self.baselined = len(known)
+        self.outdated = sum(self.judges(entry.path, entry.rule) for entry in unused)
         return self
 
 
@@ -148,14 +132,12 @@ def findings_in(workspace: Workspace) -> list[Finding]:
     return Review(scan(workspace)).less_baseline().findings
 
 
-def reviews_of(scans: Sequence[Scan], paths: Sequence[str]) -> list[Review]:
-    """`paths` are those that the workspaces were opened for."""
+def review_of(scanned: Scan, paths: Sequence[str]) -> Review:
+    """`paths` are those that the workspace was opened for."""
+    config = scanned.workspace.config
     given = tuple(os.path.join(os.path.abspath(path), "") for path in paths)
-
-    def is_whole(config: Config) -> bool:
-        return os.path.join(config.root or "", "").startswith(given) and not config.options.exclude
-
-    return [Review(scanned, is_whole(scanned.workspace.config)) for scanned in scans]
+    has_root = os.path.join(config.root or "", "").startswith(given)
+    return Review(scanned, whole=has_root and not config.options.exclude)
 
 
 def _reached_handler_files(workspace: Workspace) -> set[str]:
@@ -167,37 +149,44 @@ def _reached_handler_files(workspace: Workspace) -> set[str]:
     return {handler.path for handler in reached_handlers(workspace.project)}
 
 
+def _outcomes(review: Review) -> Iterator[tuple[str, str | None]]:
+    """Each file that is worth a mention, with why it was skipped. None if it was checked."""
+    workspace = review.workspace
+    reached = _reached_handler_files(workspace)
+    reported = {finding.span.source.path for finding in review.findings}
+    yield from ((path, None) for path in review.cleared)
+    for path in workspace.selected:
+        document = workspace.document(path)
+        if path not in reported and _is_broken(document):
+            yield path, "cannot be read, which is accepted"
+        elif document is NOT_OURS and path in reached:
+            yield path, None
+        elif path in workspace.named or document not in (NOT_OURS, EXCLUDED):
+            yield path, document.skipped
+
+
+def _gaps(review: Review) -> Iterator[Gap]:
+    workspace, project = review.workspace, review.workspace.project
+    by_path = {path: gaps_in(workspace.document(path), project) for path in workspace.selected}
+    return (gap for _, gaps in sorted({**by_path, **review.cleared}.items()) for gap in gaps)
+
+
 def report_of(reviews: Sequence[Review]) -> Report:
     findings: list[Finding] = []
     failing: list[Finding] = []
-    checked, skipped, gaps = [], [], []
     for review in reviews:
-        workspace = review.workspace
         findings += review.less_baseline().findings
-        policy_for = workspace.config.policy_for
+        policy_for = review.workspace.config.policy_for
         failing += (f for f in review.findings if policy_for(f.span.source.path).fails(f.severity))
-        reached = _reached_handler_files(workspace)
-        reported = {finding.span.source.path for finding in review.findings}
-        for path in sorted([*workspace.selected, *review.cleared]):
-            if path in review.cleared:
-                checked.append(display_path(path))
-                gaps += review.cleared[path]
-                continue
-            document = workspace.document(path)
-            gaps += gaps_in(document, workspace.project)
-            if path not in reported and _is_broken(document):
-                skipped.append(Skipped(display_path(path), "cannot be read, which is accepted"))
-            elif document.skipped is None or (document is NOT_OURS and path in reached):
-                checked.append(display_path(path))
-            elif path in workspace.named or document not in (NOT_OURS, EXCLUDED):
-                skipped.append(Skipped(display_path(path), document.skipped))
+    outcomes = [(display_path(path), why) for each in reviews for path, why in _outcomes(each)]
+    gaps = [gap for review in reviews for gap in _gaps(review)]
     findings.sort(key=lambda f: (f.span.source.name, f.span.start, f.rule, f.message))
     idle = idle_variables([review.workspace for review in reviews])
     return Report(
         findings,
         failing,
-        sorted(checked),
-        sorted(skipped),
+        sorted(name for name, reason in outcomes if reason is None),
+        sorted(Skipped(name, reason) for name, reason in outcomes if reason),
         [*sentences_about(gaps), *(f"--var {name}, which fills nothing" for name in idle)],
         waived=sum(review.waived for review in reviews),
         baselined=sum(review.baselined for review in reviews),

@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 
 from trafficlint.dialects.document import Document
 from trafficlint.engine.check.coverage import gaps_in
-from trafficlint.engine.check.findings import Scan, Track, scan
-from trafficlint.engine.check.report import FILES_TO_SHARE, Cleared, Review
+from trafficlint.engine.check.findings import Cleared, Scan, Track, scan
+from trafficlint.engine.check.report import FILES_TO_SHARE, Review
 from trafficlint.workspace.workspace import Workspace
 
 
@@ -24,13 +24,13 @@ def _can_fork() -> bool:
     return len(cores) > 1 and threading.active_count() == 1
 
 
-def shared_scan(workspace: Workspace, track: Track) -> tuple[Scan, Cleared]:
+def shared_scan(workspace: Workspace, track: Track) -> Scan:
     """The files that are cleared are no longer selected."""
     # A --var is idle only if no file uses it, which neither half can tell.
     is_possible = _can_fork() and not workspace.config.options.flags.get("variables")
     data_files = workspace.selected_data_files() if is_possible else []
     if len(data_files) < FILES_TO_SHARE:
-        return scan(workspace, track), {}
+        return scan(workspace, track)
     everything, theirs = workspace.selected, data_files[len(data_files) // 2 :]
     with _forked(lambda: _clear(workspace, theirs)) as answer:
         workspace.narrow(sorted({*everything}.difference(theirs)))
@@ -39,7 +39,7 @@ def shared_scan(workspace: Workspace, track: Track) -> tuple[Scan, Cleared]:
     if len(cleared) < len(theirs):
         workspace.narrow([path for path in everything if path not in cleared])
         scanned = scan(workspace, track)
-    return scanned, cleared
+    return scanned._replace(cleared=cleared)
 
 
 def _is_plain(path: str, document: Document) -> bool:

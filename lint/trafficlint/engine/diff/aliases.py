@@ -6,8 +6,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from trafficlint.analysis.diff.fields import REFERENCES, values_under
-from trafficlint.engine.diff.sides import Item, Side
-from trafficlint.engine.diff.unread import Part
+from trafficlint.engine.diff.sides import Item, Part, Side
 from trafficlint.kinds import HANDLER
 from trafficlint.model.project import Project
 from trafficlint.model.reference import Reference, reference_in

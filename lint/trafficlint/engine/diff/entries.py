@@ -1,5 +1,6 @@
 """What happens to one resource between two sides."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from trafficlint.analysis.diff.changes import Change, depends_on
@@ -30,13 +31,10 @@ from trafficlint.engine.diff.meshes import table_changes
 from trafficlint.engine.diff.pairs import Unit, is_untouched
 from trafficlint.engine.diff.sides import Side
 from trafficlint.engine.diff.tasks import with_queues
-from trafficlint.engine.inputs import Flaw
 from trafficlint.kinds.queue_yaml import QueueFile
-from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.resource import Resource
 from trafficlint.platforms.placement import profiles_to_compare
 from trafficlint.queues.settings import QueueSettings
-from trafficlint.routing.lowering.url_map import map_table
 from trafficlint.source import Span
 from trafficlint.tree import Unknown
 from trafficlint.wording import series
@@ -83,15 +81,17 @@ def _listed_in(file: Resource) -> tuple[set[str | None], list[Unknown]]:
     return {name.text for name in names}, [name.unknown for name in names if name.unknown]
 
 
-def _beside_its_tree(queue: QueueSettings) -> object:
+def _state_of(queue: QueueSettings) -> object:
     """A pause may be outside the queue's tree, and an update leaves other things unsaid."""
     resource, paused = queue.resource, queue.paused
     return resource.kind, paused.value, paused.node.unknown, resource.origin.is_update
 
 
 class Comparer:
-    def __init__(self, new: Side, hiding: tuple[dict[str, Flaw], dict[str, Flaw]]) -> None:
-        self.old_unread, self.new_unread = hiding
+    """Gives each pair's entry, and gathers what those take for granted."""
+
+    def __init__(self, new: Side, old_unread: Container[str], new_unread: Container[str]) -> None:
+        self.old_unread, self.new_unread = old_unread, new_unread
         self.new_files = [item for item in new.items if isinstance(item.resource, QueueFile)]
         self.listed = {item.resource: _listed_in(item.resource) for item in self.new_files}
         self.assumptions: dict[str, None] = {}
@@ -116,7 +116,10 @@ class Comparer:
         if old.table or new.table:
             return table_changes(old, new, self.assume), ""
         moves = self.moves(old, new)
-        changes, verdict = self.behaviour(old, new)
+        if old.queue and new.queue:
+            changes, verdict = self.queue_behaviour(old.queue, new.queue)
+        else:
+            changes, verdict = self.behaviour(old, new), ""
         # Links follow their holder's project, whose change is shown once.
         doubts = {move.doubt for move in moves}
         changes = [c for c in changes if not (c.aspects[0].startswith(LINK) and c.doubt in doubts)]
@@ -130,7 +133,7 @@ class Comparer:
         return [*moves, *changes], verdict
 
     def queue_behaviour(self, old: QueueSettings, new: QueueSettings) -> tuple[list[Change], str]:
-        is_twin = _beside_its_tree(old) == _beside_its_tree(new)
+        is_twin = _state_of(old) == _state_of(new)
         changes = [] if is_twin and is_untouched(old.node, new.node) else queue_changes(old, new)
         if guess := guessed_burst(old, new):
             self.assume(f"Cloud Tasks picks a burst size of {guess} for {new.title}")
@@ -140,25 +143,22 @@ class Comparer:
             self.assume(f"{new.title} keeps its target, since a deploy never clears one")
         return changes, _deploy_verdict(changes)
 
-    def behaviour(self, old: Unit, new: Unit) -> tuple[list[Change], str]:
+    def behaviour(self, old: Unit, new: Unit) -> list[Change]:
         before, after = old.resource, new.resource
-        if old.queue and new.queue:
-            return self.queue_behaviour(old.queue, new.queue)
         is_same = is_untouched(before.node, after.node)
         links = []
         if not is_same and are_written_alike(before, after):
             links = [*link_changes(before, after)]
-        if not (isinstance(before, UrlMap) and isinstance(after, UrlMap)):
-            return [] if is_same else settings_changes(before, after) + links, ""
-        tables = map_table(before, old.item.project), map_table(after, new.item.project)
-        was, now = profiles_to_compare(tables[0].placement, tables[1].placement)
+        if not after.is_route_table:
+            return [] if is_same else settings_changes(before, after) + links
+        was, now = profiles_to_compare(old.routes.placement, new.routes.placement)
         if was == now and is_same:
-            return [], ""
+            return []
         if now.is_proxyless:
             self.assume(f"only proxyless gRPC clients use {new.title}")
         elif was.platform and now.platform and was != now:
             self.assume(f"{new.title} moves from {was.platform.noun} to {now.platform.noun}")
-        return links + route_changes(tables[0].under(was), tables[1].under(now)), ""
+        return links + route_changes(old.routes.under(was), new.routes.under(now))
 
     def _deployed_over(self, old: Unit) -> list[Resource]:
         """The queue.yaml files whose deploy finds this queue still there."""

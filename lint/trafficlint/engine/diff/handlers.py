@@ -1,6 +1,7 @@
 """Compare the limits that Cloud Run services and functions put on tasks."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from trafficlint.analysis.diff.changes import Change, doubt_between
 from trafficlint.checks.journey.subjects import reached_handlers
@@ -85,8 +86,14 @@ def _settings(handlers: Namesakes, top: str) -> list[str]:
             continue
         nodes = (getattr(handler, name).node for name in _FIGURES)
         names = {name for node in nodes for name in variables_in(node.span.text)}
-        digests += (line.digest for line in assignments(names, workspace, top))
+        digests += _lines_setting(frozenset(names), workspace, top)
     return digests
+
+
+@lru_cache(maxsize=64)
+def _lines_setting(names: frozenset[str], workspace: Workspace, top: str) -> list[str]:
+    """Many services use the same names, and each search reads the whole project."""
+    return [line.digest for line in assignments({*names}, workspace, top)]
 
 
 @once_per_project

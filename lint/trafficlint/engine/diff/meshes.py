@@ -13,18 +13,16 @@ from trafficlint.analysis.diff.identity import (
     other_moves,
 )
 from trafficlint.analysis.diff.route_diff import route_changes
+from trafficlint.engine.check.reach import with_all_above
 from trafficlint.engine.diff.pairs import Pair, Unit, is_untouched
 from trafficlint.engine.diff.sides import Side
 from trafficlint.kinds.service_route import HttpRoute, ServiceRoute
-from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.reference import has_project_number
 from trafficlint.model.resource import Resource
-from trafficlint.platforms import chain
 from trafficlint.platforms.placement import profiles_to_compare
 from trafficlint.platforms.profile import MESH, PROXYLESS
 from trafficlint.routing.effect import unknowns_in
 from trafficlint.routing.lowering.mesh import MeshTable, mesh_tables
-from trafficlint.routing.lowering.url_map import map_table
 from trafficlint.routing.table import Table, VirtualHost
 from trafficlint.sequences import grouped
 from trafficlint.tree import Node
@@ -55,61 +53,55 @@ def _only(table: Table, hosts: set[object]) -> Table:
     return table.only(lambda host: _key(host) in hosts) if isinstance(table, MeshTable) else table
 
 
-def table_of(unit: Unit) -> Table:
-    if isinstance(unit.resource, UrlMap):
-        return map_table(unit.resource, unit.item.project)
-    assert unit.table
-    return unit.table
-
-
 def with_migrations(pairs: list[Pair]) -> list[Pair]:
     """Pair each URL map that only one side has with the other side's routes for its hosts."""
     forwards = _migrated(pairs)
     return [(old, new) for new, old in _migrated([(new, old) for old, new in forwards])]
 
 
-def _migrated(pairs: list[Pair]) -> list[Pair]:
+def _successors(pairs: list[Pair]) -> dict[Unit, list[Unit]]:
+    """For each new mesh, the old maps that are gone and whose hosts it serves best."""
     meshes = {new: _targets(new.table).keys() for _, new in pairs if new and new.table}
-    if not meshes:
-        return pairs
+    gone = [old for old, new in pairs if old and not new and old.resource.is_route_table]
     successors: dict[Unit, list[Unit]] = defaultdict(list)
-    for old, new in pairs:
-        if new or not (old and isinstance(old.resource, UrlMap)):
-            continue
-        table = table_of(old)
-        hosts = _targets(table).keys()
+    for old in gone:
+        hosts = _targets(old.routes).keys()
         fits = {
-            m: (len(hosts & own), m.item.folder == old.item.folder) for m, own in meshes.items()
+            mesh: (len(hosts & own), mesh.item.folder == old.item.folder)
+            for mesh, own in meshes.items()
+            if hosts & own
         }
-        best = max(fits, key=fits.__getitem__, default=None)
-        if best and fits[best][0] and table.profile.may_be_mesh:
-            successors[best].append(old)
+        if fits and old.routes.profile.may_be_mesh:
+            successors[max(fits, key=fits.__getitem__)].append(old)
+    return successors
 
+
+def _migrated(pairs: list[Pair]) -> list[Pair]:
+    successors = _successors(pairs)
     # A mesh takes the place of the forwarding rules and proxies.
-    replaced: set[Resource] = set()
-    for mesh, maps in successors.items():
-        replaced.add(table_of(mesh).resource)
-        for url_map, project, *_ in (each.item for each in maps):
-            assert isinstance(url_map, UrlMap)
-            replaced |= {url_map, *chain.proxies_of(url_map, project)}
-            replaced |= {*chain.forwarding_rules_of(url_map, project)}
+    replaced = {mesh.routes.resource for mesh in successors}
+    for gone in (each for maps in successors.values() for each in maps):
+        replaced.update(with_all_above([gone.resource], gone.item.project))
     result: list[Pair] = []
     for old, new in pairs:
-        unit = old or new
         if new and new.table and new in successors:
             result += _shared_out(old, new, successors[new])
-        elif (old and new) or (unit and (unit.table or unit.resource not in replaced)):
+        elif (old and new) or not _is_among(old or new, replaced):
             result.append((old, new))
     return result
 
 
+def _is_among(unit: Unit | None, resources: set[Resource]) -> bool:
+    return bool(unit and not unit.table and unit.resource in resources)
+
+
 def _shared_out(before: Unit | None, mesh: Unit, maps: list[Unit]) -> Iterator[Pair]:
     """Each map gets its own hosts. The rest go to the mesh as it was, or else to the first map."""
-    table = table_of(mesh)
-    shares = [{*_targets(table_of(each))} for each in maps]
+    table = mesh.routes
+    shares = [{*_targets(each.routes)} for each in maps]
     rest = {*_targets(table)}.difference(*shares)
     if before:
-        yield before, mesh._replace(table=_only(table, rest | {*_targets(table_of(before))}))
+        yield before, mesh._replace(table=_only(table, rest | {*_targets(before.routes)}))
     else:
         shares[0] |= rest
     for url_map, hosts in zip(maps, shares, strict=True):
@@ -117,7 +109,7 @@ def _shared_out(before: Unit | None, mesh: Unit, maps: list[Unit]) -> Iterator[P
 
 
 def table_changes(old: Unit, new: Unit, assume: Assume) -> list[Change]:
-    before, after = table_of(old), table_of(new)
+    before, after = old.routes, new.routes
     changes = [*_lost_clients(before, after)]
     if isinstance(before, MeshTable) and isinstance(after, MeshTable):
         changes += [*_attachment_changes(before, after), *_resource_changes(before, after)]
@@ -150,7 +142,8 @@ def _edited_parts(old: Table, new: Table) -> Iterator[tuple[Table, Table]]:
         sides = [side[host] for side in (was, now) if host in side]
         is_wildcard = str(host).startswith("*")
         if len(sides) == 2 and _is_same(*sides):
-            wildcards |= {host} if is_wildcard else set()
+            if is_wildcard:
+                wildcards.add(host)
         elif all(side.profile.is_proxyless for side in sides) and not is_wildcard:
             calls.add(host)
         else:
@@ -209,6 +202,5 @@ def _resource_changes(old: MeshTable, new: MeshTable) -> Iterator[Change]:
             continue
         yield from link_changes(twin, route)
         was, now = (identity_of(each, each.identity.name) for each in (twin, route))
-        moves = [*identity_changes(twin, was, route, now)]
-        moves = moves or other_moves(twin, route)
+        moves = [*identity_changes(twin, was, route, now)] or other_moves(twin, route)
         yield from (move._replace(before=f"{twin.title}: {move.before}") for move in moves)

@@ -15,6 +15,7 @@ from trafficlint.kinds.service_route import ServiceRoute
 from trafficlint.kinds.task import Task
 from trafficlint.model.resource import Resource
 from trafficlint.queues.settings import QueueSettings
+from trafficlint.routing.lowering import tables_of
 from trafficlint.routing.table import Table
 from trafficlint.sequences import grouped
 from trafficlint.source import Span
@@ -37,6 +38,11 @@ class Unit(NamedTuple):
     @property
     def resources(self) -> Sequence[Resource]:
         return self.table.resources if self.table else [self.resource]
+
+    @property
+    def routes(self) -> Table:
+        """Of a mesh, or of a resource that is a route table."""
+        return self.table or tables_of([self.resource], self.item.project)[0]
 
     @property
     def kind(self) -> str:
@@ -117,7 +123,7 @@ _LIKENESSES: tuple[Callable[[Unit], Hashable], ...] = (
 )
 
 
-def _grouped(units: list[Unit], key: Callable[[Unit], Hashable]) -> dict[Hashable, list[Unit]]:
+def _by_key(units: list[Unit], key: Callable[[Unit], Hashable]) -> dict[Hashable, list[Unit]]:
     return grouped(((unit.kind, value), unit) for unit in units if (value := key(unit)))
 
 
@@ -132,7 +138,7 @@ def _if_alone(olds: list[Unit], news: list[Unit]) -> Callable[[Unit], Hashable]:
     return key
 
 
-def paired(olds: list[Unit], news: list[Unit], in_both: Set[str] = frozenset()) -> list[Pair]:
+def paired(olds: list[Unit], news: list[Unit], in_both: Set[str]) -> list[Pair]:
     """In the new side's order, and then those that only the old side has.
 
     `in_both` are the places of the files that both sides have.
@@ -166,8 +172,8 @@ def _partners(olds: list[Unit], news: list[Unit]) -> dict[int, Unit]:
     partners: dict[int, Unit] = {}
     left, right = olds, news
     for key in (_exactly, *_LIKENESSES, _if_alone(olds, news)):
-        groups = _grouped(left, key)
-        for value, twins in _grouped(right, key).items():
+        groups = _by_key(left, key)
+        for value, twins in _by_key(right, key).items():
             earlier = groups.get(value, [])
             if key is _exactly or len(earlier) == len(twins) == 1:
                 partners.update((id(new), old) for old, new in zip(earlier, twins, strict=False))

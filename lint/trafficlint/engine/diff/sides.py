@@ -14,7 +14,6 @@ from trafficlint.engine.diff.assignments import (
     surroundings,
     variables_in,
 )
-from trafficlint.engine.diff.unread import Part
 from trafficlint.engine.inputs import Flaw, flaw_in, located
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.limits import PLAN_BYTES, LimitError, UsageError
@@ -46,6 +45,13 @@ class Item(NamedTuple):
         return os.path.dirname(self.place)
 
 
+class Part(NamedTuple):
+    """An unmodelled part, in its folder from the side's top."""
+
+    folder: str
+    unmodelled: Unmodelled
+
+
 class Side(NamedTuple):
     """`prefix` goes before a path to tell it from the other side's. Files are by place."""
 
@@ -55,7 +61,7 @@ class Side(NamedTuple):
     digests: dict[str, str]
     parts: list[Part]
     # The files that hold nothing of ours.
-    strangers: dict[str, tuple[Workspace, str]]
+    foreign: dict[str, tuple[Workspace, str]]
     prefix: str = ""
     workspaces: Sequence[Workspace] = ()
     top: str = ""
@@ -114,7 +120,7 @@ def side_of(workspaces: Sequence[Workspace], top: str, prefix: str = "") -> Side
                 side.digests[place] = _text_digest(workspace, path)
             # git lists a tracked file even after it is deleted.
             if document is NOT_OURS and (path in workspace.reader.buffers or os.path.isfile(path)):
-                side.strangers[place] = workspace, path
+                side.foreign[place] = workspace, path
             # Terraform gives a resource to each file that has a hand in it.
             side.items.extend(
                 Item(each, workspace.project, place, side.environment_of(each))
@@ -146,11 +152,11 @@ def _hides_resources(source: Source) -> bool:
     return False
 
 
-def _with_wrecks(side: Side, other: Side) -> Side:
+def _with_unrecognised(side: Side, other: Side) -> Side:
     """A file that is ours on the other side may be too broken to tell, rather than empty."""
     known = {item.place: item.resource for item in other.items}
-    for place in sorted(known.keys() & side.strangers.keys()):
-        (workspace, path), resource = side.strangers[place], known[place]
+    for place in sorted(known.keys() & side.foreign.keys()):
+        (workspace, path), resource = side.foreign[place], known[place]
         # A queue.yaml that lists no queue is valid, and its deploy pauses them all.
         if isinstance(resource, QueueFile):
             document = workspace.reader.load(path, QueueFile, could_be_ours=True)
@@ -179,7 +185,7 @@ def recognised(old: Side, new: Side) -> tuple[Side, Side]:
             )
             for line in (*outside, *assignments(shared, workspace, side.top)):
                 side.parts.append(Part(os.path.dirname(side.place_of(line.span.source.path)), line))
-    return _with_wrecks(old, new), _with_wrecks(new, old)
+    return _with_unrecognised(old, new), _with_unrecognised(new, old)
 
 
 def _open(path: str, options: Options) -> list[Workspace]:
@@ -215,12 +221,10 @@ def _side_at(path: str, options: Options) -> Side:
     workspaces = open_workspaces(files, with_variables(options, {"var_files": (absolute,)}))
     for workspace in workspaces:
         workspace.named.clear()
-    side = side_of(workspaces, root)
-    # A variable file that does not parse would leave every variable unknown on its side.
-    for workspace in workspaces:
+        # A variable file that does not parse would leave every variable unknown on its side.
         if (flaw := flaw_in(workspace, absolute)) and flaw.is_broken:
             raise UsageError(flaw.text)
-    return side
+    return side_of(workspaces, root)
 
 
 def with_variables(options: Options, layer: Layer) -> Options:

@@ -37,7 +37,7 @@ def _drop_lacking(old: Side, new: Side) -> None:
         if any(item.place == place for item in new.items):
             raise UsageError(f"this clone lacks the earlier {place}")
         is_code = not (sniff.syntax_by_name(os.sep + place) or place in new.flaws)
-        if place in new.strangers or is_code:
+        if place in new.foreign or is_code:
             del old.flaws[place]
             old.digests.pop(place, None)
 

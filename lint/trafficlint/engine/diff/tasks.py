@@ -1,9 +1,9 @@
 """What a change to a route table does to the queues whose tasks go there."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from trafficlint.analysis.diff.changes import Change
-from trafficlint.engine.diff.meshes import table_of
 from trafficlint.engine.diff.pairs import Unit
 from trafficlint.journey.address import address_of
 from trafficlint.journey.follow import follow, lists_host
@@ -17,6 +17,15 @@ from trafficlint.source import Span
 from trafficlint.wording import quote, series
 
 _ELSEWHERE = {"backend", "redirect", "response"}
+
+
+class _Moved(NamedTuple):
+    """A queue whose tasks may end elsewhere, with the places of their routes on each side."""
+
+    name: str
+    is_sure: bool
+    before: set[Span | None]
+    after: set[Span | None]
 
 
 @once_per_project
@@ -40,37 +49,42 @@ def _end(way: Way) -> str:
     return way.dead_end or target_text(way.effect)
 
 
-def with_queues(changes: list[Change], old: Unit, new: Unit) -> list[Change]:
-    """The table's changes, each with the queues whose tasks it sends elsewhere."""
-    tables, project = (table_of(old), table_of(new)), new.item.project
-    moving = {at: each for at, each in enumerate(changes) if _ELSEWHERE.intersection(each.aspects)}
-    if not moving:
-        return changes
-    sure: dict[int, dict[str, None]] = {at: {} for at in moving}
-    possible: dict[int, dict[str, None]] = {at: {} for at in moving}
-    for queue, task in _senders(project):
+def _moved_queues(old: Unit, new: Unit) -> Iterator[_Moved]:
+    tables = old.routes, new.routes
+    for queue, task in _senders(new.item.project):
         address = address_of(queue, task)
         if not (address and any(lists_host(table, address) for table in tables)):
             continue
         before, after = (follow(queue, task, table.project, [table]) for table in tables)
         if before is None or after is None:
             continue
-        is_decided = len(before.ways) == len(after.ways) == 1
-        if is_decided and _end(before.ways[0]) == _end(after.ways[0]):
-            continue
-        was, now = _places(before), _places(after)
-        for at, change in moving.items():
-            if any(case.before.span in was and case.after.span in now for case in change.cases):
-                (sure if is_decided else possible)[at][queue.name] = None
-    marked = [*changes]
-    for at, change in moving.items():
-        maybe = [name for name in possible[at] if name not in sure[at]]
-        advice = (
-            *_sentence([*sure[at]], "go elsewhere"),
-            *_sentence(maybe, "may go elsewhere, by their path or headers"),
-        )
-        marked[at] = change._replace(advice=(*change.advice, *advice), queues=(*sure[at], *maybe))
-    return marked
+        is_sure = len(before.ways) == len(after.ways) == 1
+        if not is_sure or _end(before.ways[0]) != _end(after.ways[0]):
+            yield _Moved(queue.name, is_sure, _places(before), _places(after))
+
+
+def with_queues(changes: list[Change], old: Unit, new: Unit) -> list[Change]:
+    """The table's changes, each with the queues whose tasks it sends elsewhere."""
+    if not any(map(_sends_elsewhere, changes)):
+        return changes
+    moved = [*_moved_queues(old, new)]
+    return [_naming(each, moved) if _sends_elsewhere(each) else each for each in changes]
+
+
+def _sends_elsewhere(change: Change) -> bool:
+    return not _ELSEWHERE.isdisjoint(change.aspects)
+
+
+def _naming(change: Change, moved: list[_Moved]) -> Change:
+    spans = [(case.before.span, case.after.span) for case in change.cases]
+    hit = [q for q in moved if any(was in q.before and now in q.after for was, now in spans)]
+    sure = dict.fromkeys(queue.name for queue in hit if queue.is_sure)
+    maybe = dict.fromkeys(queue.name for queue in hit if queue.name not in sure)
+    advice = (
+        *_sentence([*sure], "go elsewhere"),
+        *_sentence([*maybe], "may go elsewhere, by their path or headers"),
+    )
+    return change._replace(advice=(*change.advice, *advice), queues=(*sure, *maybe))
 
 
 def _sentence(names: list[str], ending: str) -> Iterator[str]:
