@@ -4,18 +4,15 @@ import re
 from collections.abc import Callable
 
 from trafficlint.dialects.gcloud.origins import of_contents, texts_of
-from trafficlint.dialects.gcloud.paths import START, is_anchored, parent_of
-from trafficlint.dialects.gcloud.state import (
-    ARGUMENTS,
-    FOLDER,
-    State,
-)
+from trafficlint.dialects.gcloud.paths import is_anchored, parent_of
+from trafficlint.dialects.gcloud.state import ARGUMENTS, FOLDER, State
 from trafficlint.dialects.gcloud.values import (
     Value,
     ending_line,
     is_spread,
     known,
     opening,
+    plain,
     standing_for,
     text_of,
     trimmed,
@@ -43,7 +40,9 @@ def options_in(arguments: list[Value], valued: str = "") -> tuple[dict[str, Valu
 
 def _read(state: State, command: Value, arguments: list[Value]) -> None:
     options, operands = options_in(arguments, "adinNptu")
-    names = [opening(name) for name in (*operands, *([options["a"]] if "a" in options else ()))]
+    if "a" in options:
+        operands.append(options["a"])
+    names = [*map(opening, operands)]
     # A prompt's wording decides nothing.
     how = [text_of(value) for letter, value in options.items() if letter != "p"]
     separators = texts_of(state.get("IFS"))
@@ -69,9 +68,10 @@ def _getopts(state: State, command: Value, arguments: list[Value]) -> None:
 
 
 def _cd(state: State, command: Value, arguments: list[Value]) -> None:
-    state.set(_LAST_FOLDER, state.get(FOLDER))
     path = arguments[-1] if arguments else standing_for(command, "~")
-    state.set(FOLDER, (standing_for(path, state.absolute(path)),))
+    folder = state.get(_LAST_FOLDER) if known(path) == "-" else (plain(state.absolute(path)),)
+    state.set(_LAST_FOLDER, state.get(FOLDER))
+    state.set(FOLDER, folder)
 
 
 def _popd(state: State, command: Value, arguments: list[Value]) -> None:
@@ -86,8 +86,7 @@ def print_path(state: State, command: Value, path: Text | None) -> None:
 
 
 def _pwd(state: State, command: Value, arguments: list[Value]) -> None:
-    folder = state.get(FOLDER)
-    print_path(state, command, text_of(folder[0]) if folder else START)
+    print_path(state, command, state.folder)
 
 
 def _dirname(state: State, command: Value, arguments: list[Value]) -> None:
@@ -101,17 +100,22 @@ def _realpath(state: State, command: Value, arguments: list[Value]) -> None:
 
 def _shift(state: State, command: Value, arguments: list[Value]) -> None:
     items = state.get(ARGUMENTS)
-    amount = known(arguments[0]) or "" if arguments else "1"
-    is_counted = re.fullmatch("[0-9]{1,4}", amount)
-    if items is not None and is_counted and not any(map(is_spread, items[: int(amount)])):
-        state.set(ARGUMENTS, items[int(amount) :])
-    else:
-        state.forget_arguments(text_of(arguments[0]) if arguments else "1")
+    amount = text_of(arguments[0]) if arguments else "1"
+    count = int(str(amount)) if re.fullmatch("[0-9]{1,4}", str(amount)) else None
+    if items is None or count is None or any(map(is_spread, items[:count])):
+        state.forget_arguments(amount)
+    elif count <= len(items):
+        state.set(ARGUMENTS, items[count:])
 
 
 def _set(state: State, command: Value, arguments: list[Value]) -> None:
-    if arguments and known(arguments[0]) == "--":
+    first = opening(arguments[0]) if arguments else "-"
+    if first == "--":
         state.set(ARGUMENTS, (*arguments[1:],))
+    elif not first.startswith(("-", "+")):
+        state.set(ARGUMENTS, (*arguments,))
+    elif "a" in first or "allexport" in map(known, arguments):
+        state.exports_all = first.startswith("-")
 
 
 def _unset(state: State, command: Value, arguments: list[Value]) -> None:

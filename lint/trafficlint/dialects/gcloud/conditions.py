@@ -2,18 +2,12 @@
 
 import operator
 import re
+from itertools import pairwise
 
 from trafficlint.dialects.gcloud.paths import HERE, anchor_of
 from trafficlint.dialects.gcloud.values import Default, Value, known, text_of
 
-_NUMERIC = {
-    "-eq": operator.eq,
-    "-ne": operator.ne,
-    "-lt": operator.lt,
-    "-le": operator.le,
-    "-gt": operator.gt,
-    "-ge": operator.ge,
-}
+_NUMERIC = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 COMPARISONS = ("=", "==", "!=", *_NUMERIC)
 
 
@@ -34,10 +28,11 @@ def decide(words: list[Value]) -> bool | None:
     texts = [known(word) for word in words]
     if "(" in texts:
         return None
+    # One true operand settles an "or", and one false one an "and", which binds more tightly.
     for joiners, settles in ((("||", "-o"), True), (("&&", "-a"), False)):
         cuts = [index for index, text in enumerate(texts) if text in joiners]
         if cuts:
-            bounds = zip([-1, *cuts], [*cuts, len(words)], strict=True)
+            bounds = pairwise([-1, *cuts, len(words)])
             answers = [decide(words[start + 1 : end]) for start, end in bounds]
             if settles in answers:
                 return settles

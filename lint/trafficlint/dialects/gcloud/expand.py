@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from trafficlint.dialects.gcloud import origins
-from trafficlint.dialects.gcloud.paths import START, is_anchored, parent_of
-from trafficlint.dialects.gcloud.state import ARGUMENTS, FOLDER, SHIFTS, Binding, File, State
+from trafficlint.dialects.gcloud.paths import is_anchored, parent_of
+from trafficlint.dialects.gcloud.state import ARGUMENTS, SHIFTS, Binding, File, State
 from trafficlint.dialects.gcloud.values import (
     Value,
     as_default,
+    compact,
     extent,
     has_text,
     is_spread,
@@ -16,6 +17,7 @@ from trafficlint.dialects.gcloud.values import (
     known,
     opening,
     plain,
+    reported_at,
     split,
     text_of,
     trimmed,
@@ -23,9 +25,14 @@ from trafficlint.dialects.gcloud.values import (
 from trafficlint.model.handler_url import only_cuts, passed_on
 from trafficlint.syntax.expansion import Piece
 from trafficlint.syntax.shell.tree import Block, Literal, Parameter, Part, Substitution, Word
-from trafficlint.tree import Text, Unknown, digest
+from trafficlint.tree import Unknown, digest
 
 _PROGRAM = re.compile(r"(?:\$\(|`|<\()\s*([A-Za-z_./][\w./-]{0,30})(?=(\s*[)`])|\s)")
+_LISTS = ("@", "*")
+_FALLBACKS = ("-", ":-", "=", ":=")
+_ASSIGNED_IN_SUM = re.compile(r"(?:\+\+|--)(\w+)|\b(\w++)\s*+(?:\+\+|--|[-+*/%]?=(?!=))")
+# Flags and documents, which span several lines or hold several values.
+_STRUCTURED = re.compile(r"^\s*(--|\{)|\s--|\n|^\w+: ")
 
 
 class Expander:
@@ -42,12 +49,20 @@ class Expander:
         """Without splitting: an assignment's value, a heredoc, a file's name."""
         return self._whole(word.parts) or (Piece("", word.start, word.start),)
 
+    def arithmetic(self, start: int, end: int) -> str:
+        """Forget the variables that it sets, and give its origin."""
+        origin = origins.of_text(self.state, start, end)
+        for before, after in _ASSIGNED_IN_SUM.findall(self.state.texts.between(start, end)):
+            self.state.forget(before or after, origin)
+        return origin
+
     def _whole(self, parts: Sequence[Part]) -> Value:
         return (*(piece for part in parts for piece in joined(self._items(part), " ")),)
 
     def _fields(self, parts: Sequence[Part]) -> list[Value]:
         if len(parts) == 1 and type(only := parts[0]) is Literal and "{" not in only.text:
-            return [*self._items(only)]
+            self.state.spend(1 + len(only.text) // 32)
+            return [self.state.texts.literal(only)]
         fields: list[list[Piece]] = [[]]
         for part in parts:
             for index, item in enumerate(self._items(part)):
@@ -57,7 +72,7 @@ class Expander:
                         fields.append([])
                     if part.quoted or text_of(run):
                         fields[-1] += run
-        return [(*[p for p in field if p.text],) or (field[0],) for field in fields if field]
+        return [compact(field) for field in fields if field]
 
     def _split(self, part: Part, item: Value) -> list[Value]:
         if isinstance(part, Literal):
@@ -89,17 +104,19 @@ class Expander:
         state = self.state
         origin = digest(origin or origins.of_text(state, part.start, part.end), state.purpose)
         origin = passed_on(origin, map(text_of, inputs), is_cut=isinstance(part, Parameter))
-        return (
-            Piece(state.hole(self._label(part), origin, optional=optional), part.start, part.end),
-        )
+        hole = state.hole(self._label(part), origin, optional=optional)
+        return (Piece(hole, part.start, part.end),)
 
     def _items(self, part: Part) -> Sequence[Value]:
         if isinstance(part, Literal):
             items: Sequence[Value] = [self.state.texts.literal(part)]
         elif isinstance(part, Parameter):
             items = self._parameter(part)
+        elif isinstance(part, Substitution):
+            items = [self._substitute(part)]
         else:
-            items = [self._substitute(part) if isinstance(part, Substitution) else self._hole(part)]
+            is_sum = self.state.texts.between(part.start, part.end).startswith("$((")
+            items = [self._hole(part, self.arithmetic(part.start, part.end) if is_sum else "")]
         self.state.spend_on(items)
         return items
 
@@ -111,49 +128,49 @@ class Expander:
             name = self._hole(part, "a pipe")
             self.state.set(File(text_of(name)), outputs)
             return name
-        output = trimmed(outputs[0], "\r\n") if len(outputs) == 1 else ()
-        is_certain = not self.state.choice_of(outputs)
-        if not (has_text(output) or (output and is_certain and is_anchored(text_of(output)))):
-            return self._hole(part, origins.of_contents(self.state, outputs), inputs=outputs)
-        return self._placed(output, part)
+        if len(outputs) == 1:
+            output = trimmed(outputs[0], "\r\n")
+            is_folder = is_anchored(text_of(output)) and not self.state.choice_of(outputs)
+            if has_text(output) or is_folder:
+                return self._placed(output, part)
+        return self._hole(part, origins.of_contents(self.state, outputs), inputs=outputs)
 
     def _placed(self, value: Value, part: Part) -> Value:
         """A plain value is reported where it is used; flags and documents, where written."""
-        text: Text = text_of(value)
-        if value[0].end and re.search(r"""^\s*(--|\{)|\s--|\n|^\w+: """, str(text)):
+        is_written = value[0].end > 0
+        if is_written and _STRUCTURED.search(str(text_of(value))):
             return value
-        if value[0].end:
-            texts, place = self.state.texts, extent(value)
-            definitions = self.state.definitions
+        if is_written:
+            texts, definitions, place = self.state.texts, self.state.definitions, extent(value)
             place = definitions.get(place, place)
             if texts.source_at(place[0]) is not texts.source_at(part.start):
                 definitions[part.start, part.end] = place
             else:
                 definitions.pop((part.start, part.end), None)
-        return (*(piece._replace(start=part.start, end=part.end) for piece in value),)
+        return reported_at(value, part.start, part.end)
 
     def _parameter(self, part: Parameter) -> Sequence[Value]:
         items = self._lookup(part)
-        operator = part.operator.removeprefix(":") if part.operator != ":" else ":"
-        is_list = part.name in "@*" or part.subscript in ("@", "*")
-        is_empty = items is not None and not any(text_of(item) for item in items)
-        is_missing = is_empty and (part.operator.startswith(":") or not items)
-        if operator in ("-", "=") and (items is None or is_missing):
-            if fallback := self._fallback(part, is_certain=is_missing):
-                return [fallback]
-        elif operator == "+":
-            if items is None or (items and known(items[0]) is None and not opening(items[0])):
-                return [self._hole(part, optional=True)]
-            return (
-                [(Piece("", part.start, part.end),)] if is_missing else self._fields(part.operand)
-            )
+        is_list = part.name in _LISTS or part.subscript in _LISTS
+        if part.operator in ("+", ":+"):
+            return self._alternative(part, items)
+        if part.operator in _FALLBACKS and (fallback := self._fallback(part, items)):
+            return [fallback]
         if items is None:
             items = [plain(self._from_outside(part.name, is_list))]
-        if operator not in ("", "-", "=", "?"):
+        if part.operator not in ("", "?", ":?", *_FALLBACKS):
             return self._edit(part, items, is_list)
         if is_list:
             return self._listed(part, items)
         return [self._placed(items[0] if items else plain(""), part)]
+
+    def _alternative(self, part: Parameter, items: Sequence[Value] | None) -> Sequence[Value]:
+        """`${NAME:+words}`."""
+        if items is not None and _is_missing(part, items):
+            return [(Piece("", part.start, part.end),)]
+        if items is None or (known(items[0]) is None and not opening(items[0])):
+            return [self._hole(part, optional=True)]
+        return self._fields(part.operand)
 
     def _from_outside(self, name: str, is_list: bool) -> Unknown:
         state = self.state
@@ -175,16 +192,16 @@ class Expander:
         name, state = part.name, self.state
         is_positional = name.isdecimal() and name != "0"
         if name == "PWD" and not part.subscript:
-            return state.get(FOLDER) or [plain(START)]
-        items = state.lookup(ARGUMENTS if is_positional or name in ("@", "*", "#") else name)
+            return [plain(state.folder)]
+        items = state.lookup(ARGUMENTS if is_positional or name in ("#", *_LISTS) else name)
         if items is None:
             return [plain(state.given[name])] if name in state.given else None
         if name == "#":
             return None if any(map(is_spread, items)) else [plain(str(len(items)))]
-        if name in "@*" or part.subscript in ("@", "*"):
+        if name in _LISTS or part.subscript in _LISTS:
             return items
         written = name if is_positional else part.subscript or "0"
-        if not (written.isdecimal() and len(written) < 9):
+        if not re.fullmatch("[0-9]{1,8}", written):
             return [self._hole(part)]
         index = int(written) - 1 if is_positional else int(written)
         if any(map(is_spread, items[: index + 1])):
@@ -194,9 +211,12 @@ class Expander:
             return [self._hole(part)]
         return items[index : index + 1]
 
-    def _fallback(self, part: Parameter, *, is_certain: bool) -> Value | None:
+    def _fallback(self, part: Parameter, items: Sequence[Value] | None) -> Value | None:
+        """`${NAME:-words}`. None if the variable's own value counts."""
+        if items is not None and not _is_missing(part, items):
+            return None
         value = self._whole(part.operand) or (Piece("", part.start, part.end),)
-        if not is_certain:
+        if items is None:
             # `${NAME:-}` only quiets `set -u`; the value is expected from outside.
             if not text_of(value):
                 return None
@@ -208,10 +228,10 @@ class Expander:
     def _edit(self, part: Parameter, items: Sequence[Value], is_list: bool) -> Sequence[Value]:
         """Only `${@:2}`, by which a function passes flags on, and `${0%/*}` are followed."""
         edit = self._whole(part.operand) or plain("")
-        operand = known(edit)
+        operand = str(text_of(edit))
         if (part.operator, operand) == ("%", "/*") and items and is_anchored(text_of(items[0])):
             return [(Piece(parent_of(text_of(items[0])) or "", part.start, part.end),)]
-        if is_list and part.operator == ":" and operand and re.fullmatch(r"[1-9]\d?", operand):
+        if is_list and part.operator == ":" and re.fullmatch(r"[1-9]\d?", operand):
             # An array counts from 0, and the arguments from 1.
             skipped = int(operand) - 1 if part.subscript is None else int(operand)
             if not any(map(is_spread, items[:skipped])):
@@ -219,3 +239,8 @@ class Expander:
         origin = digest(origins.texts_of(items), part.subscript, part.operator, text_of(edit))
         inputs = items if only_cuts(text_of(edit)) else ()
         return [self._hole(part, origin, optional=is_list, inputs=inputs)]
+
+
+def _is_missing(part: Parameter, items: Sequence[Value]) -> bool:
+    """With a colon, an operator takes an empty variable for one that is not set."""
+    return not any(map(text_of, items)) if part.operator.startswith(":") else not items

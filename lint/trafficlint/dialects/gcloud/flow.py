@@ -10,22 +10,22 @@ from trafficlint import limits
 from trafficlint.dialects.gcloud import origins
 from trafficlint.dialects.gcloud.conditions import certain, is_default, negation
 from trafficlint.dialects.gcloud.expand import Expander
-from trafficlint.dialects.gcloud.forks import Forks, Status
+from trafficlint.dialects.gcloud.forks import Arm, Forks, Status, do_nothing
 from trafficlint.dialects.gcloud.place import Choice, Probe
-from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, File, State, file_named
+from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, File, State
 from trafficlint.dialects.gcloud.values import (
     Value,
     ending_line,
     joined,
     known,
+    opening,
     plain,
     split,
-    standing_for,
     text_of,
 )
 from trafficlint.syntax.shell import tree
-from trafficlint.syntax.shell.tree import Parameter, Redirect, Word
-from trafficlint.tree import digest
+from trafficlint.syntax.shell.tree import Parameter, Redirection, Word
+from trafficlint.tree import digest, filled
 
 
 class Flow(Forks):
@@ -38,6 +38,8 @@ class Flow(Forks):
         # What the latest command tested, or None if it was no test.
         self.tested: object = None
         self.probe: Probe | None = None
+        # The functions that only some runs define.
+        self.optional_functions: set[str] = set()
         self._depth = 0
 
     def command(self, command: tree.Command) -> Status:
@@ -52,7 +54,7 @@ class Flow(Forks):
         return status
 
     def statement(self, statement: tree.Statement) -> Status:
-        self.state.spend(1)
+        self.state.spend(3)
         self._depth += 1
         if self._depth > limits.NESTING_DEPTH:
             message = f"its functions nest deeper than the limit of {limits.NESTING_DEPTH} levels"
@@ -91,6 +93,8 @@ class Flow(Forks):
                 self._maybe_loop(body, condition)
             case tree.Function(name):
                 self.state.functions[name] = statement
+                if self.branches:
+                    self.optional_functions.add(name)
         return None
 
     def _condition(self, block: Sequence[tree.Statement]) -> tuple[Status, str]:
@@ -110,7 +114,8 @@ class Flow(Forks):
         return Choice(origin, probe and (probe.name, 1 if probe.if_present else 0))
 
     def _if(self, clauses: list[tuple[tree.Block, tree.Block]]) -> Status:
-        arms, tests, asked = [], [], []
+        arms: list[Arm] = []
+        tests, asked = [], []
         choice = Choice("")
         for condition, body in clauses:
             status, origin = self._condition(condition)
@@ -123,15 +128,14 @@ class Flow(Forks):
                 asked.append(origin)
                 choice = Choice(digest(asked)) if asked[1:] else self._choice(origin)
         else:
-            arms.append(partial(self.block, []))
+            arms.append(do_nothing)
         return self.fork(arms, choice, (*tests,) if all(tests) else None)
 
     def _chain(self, chain: tree.Chain) -> Status:
         status, origin = self._condition([chain.first])
-        runs = [
-            (operator == "&&", [statement for _, statement in run])
-            for operator, run in groupby(chain.rest, lambda link: link[0])
-        ][::-1]
+        # Statements behind one operator, each run with the status that it needs. The next is last.
+        links = groupby(chain.rest, lambda link: link[0] == "&&")
+        runs = [(wanted, [statement for _, statement in run]) for wanted, run in links][::-1]
         while runs and not self.leaving:
             wanted, run = runs.pop()
             if status is None:
@@ -145,7 +149,7 @@ class Flow(Forks):
                 ]
                 key = self.tested and (self.tested,)
                 self.fork(arms, self._choice(origin), key, further=further)
-                self.tested = self.tested and next(self.numbers) + 1
+                self.tested = self.tested and next(self.numbers)
                 self.probe = None
             elif status is wanted:
                 status = self._links(run, wanted, None)
@@ -168,7 +172,7 @@ class Flow(Forks):
                 key = self.tested and (operator, self.tested)
                 choice = self._choice(digest(operator, origin))
                 choice = choice if wanted else Choice(choice.origin)
-                return self.fork([rest, partial(self.block, [])], choice, key, further=further)
+                return self.fork([rest, do_nothing], choice, key, further=further)
             if index == len(run) - 1:
                 status = self.statement(statement)
                 break
@@ -183,24 +187,20 @@ class Flow(Forks):
 
     def _case(self, case: tree.Case) -> Status:
         value = self.expand.whole(case.subject)
-        subject, arms, asked = certain(value), [], [text_of(value)]
+        subject, asked = certain(value), [text_of(value)]
+        arms: list[Arm] = []
         if is_default(value):
             self.forget_in([case.subject])
         for patterns, body in case.clauses:
             values = [*map(self.expand.whole, patterns)]
-            texts = [*map(known, values)]
-            plain = [text for text in texts if text is not None and "(" not in text]
-            is_match = any(
-                text == "*" or (subject is not None and fnmatchcase(subject, text))
-                for text in plain
-            )
-            if is_match or subject is None or len(plain) < len(texts):
+            answers = [_matches(subject, pattern) for pattern in values]
+            if any(answers) or None in answers:
                 arms.append(partial(self.block, body))
                 asked.append(digest(origins.texts_of(values)))
-            if is_match:
+            if any(answers):
                 break
         else:
-            arms.append(partial(self.block, []))
+            arms.append(do_nothing)
         return self.fork(arms, Choice(digest(asked), arms=(*asked,)), ("case", next(self.numbers)))
 
     def forget_in(self, words: Sequence[Word], *, only_defaults: bool = True) -> None:
@@ -214,13 +214,10 @@ class Flow(Forks):
     def _for(self, loop: tree.For) -> None:
         name, state = loop.variable, self.state
         state.purpose = name
-        values: Sequence[Value | None] = (
-            [None] if loop.values is None else self.expand.words(loop.values)
-        )
+        values = [None] if loop.values is None else self.expand.words(loop.values)
         outer, gates = self.branches, self.gates
         for value in values:
-            text = value and known(value)
-            if value and text is not None and "*" not in text:
+            if value and "*" not in filled(text_of(value), "*"):
                 state.set(name, (value,))
                 self.until_left(("continue",), partial(self.block, loop.body))
             else:
@@ -247,7 +244,7 @@ class Flow(Forks):
             return self.until_left(("break", "continue"), partial(self.block, body))
 
         state.loops.append((len(state.layers), set()))
-        self.fork([one_pass, partial(self.block, [])], Choice(origin), is_loop=True)
+        self.fork([one_pass, do_nothing], Choice(origin), is_loop=True)
         state.loops.pop()
         self.branches, self.gates, self._loop_choices = outer, gates, around
 
@@ -271,7 +268,7 @@ class Flow(Forks):
         self.state.stdin = stdin
 
     @contextmanager
-    def redirected(self, redirects: list[Redirect]) -> Iterator[None]:
+    def redirected(self, redirects: list[Redirection]) -> Iterator[None]:
         state = self.state
         stdin, stdout = state.stdin, state.stdout
         for redirect in redirects:
@@ -281,9 +278,19 @@ class Flow(Forks):
             elif operator == "<":
                 state.stdin = state.read(target)
             elif operator.lstrip("1&") in (">", ">>", ">|", ">&"):
-                is_file = operator[-1] != "&" and not (known(target) or "").startswith("/dev/")
-                state.stdout = file_named(target) if is_file else None
-                if state.stdout and not operator.endswith(">>"):
-                    state.set(state.stdout, (standing_for(target, ""),))
+                if operator.endswith("&") or opening(target).startswith("/dev/"):
+                    state.stdout = None
+                else:
+                    state.redirect_to(target, appends=operator.endswith(">>"))
         yield
         state.stdin, state.stdout = stdin, stdout
+
+
+def _matches(subject: str | None, pattern: Value) -> bool | None:
+    """Whether a `case` takes this pattern. None if only a run could tell."""
+    text = known(pattern)
+    if text == "*":
+        return True
+    if subject is None or text is None or "(" in text or "[:" in text:
+        return None
+    return fnmatchcase(subject, text.replace("[^", "[!"))

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol
 
 from trafficlint import limits
-from trafficlint.dialects.gcloud.forks import Status
+from trafficlint.dialects.gcloud.forks import Arm, Status
 from trafficlint.dialects.gcloud.handovers import handovers
+from trafficlint.dialects.gcloud.mentions import Mentions
 from trafficlint.dialects.gcloud.place import Choice
 from trafficlint.dialects.gcloud.state import ARGUMENTS, SHIFTS, State
 from trafficlint.dialects.gcloud.values import (
+    FlatText,
     Value,
     has_text,
     joined,
@@ -25,21 +26,12 @@ from trafficlint.source import Source
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.shell import tree
 from trafficlint.syntax.shell.statements import read_script
-from trafficlint.tree import Text, digest
+from trafficlint.tree import digest
 
 _SHELLS = ("bash", "dash", "sh", "zsh")
-_STEPS_PER_PARSE = 20
-
-
-class Library(Protocol):
-    def parsed(self, source: Source) -> tree.Block | None:
-        """None if the file is not a script that can be read."""
-
-    def leads_to_ours(self, source: Source) -> bool:
-        """Whether a run of this file may come to one of our commands."""
-
-    def is_called(self, source: Source, caller: Source) -> bool:
-        """Whether a call of this script is worth following."""
+_STEPS_PER_PARSE = 40
+# A script's statements, or None if it cannot be read.
+Parser = Callable[[Source], tree.Block | None]
 
 
 def _check_depth(depth: int, what: str) -> None:
@@ -48,9 +40,12 @@ def _check_depth(depth: int, what: str) -> None:
 
 
 class Follower(Walker):
-    def __init__(self, state: State, observer: Observer, library: Library) -> None:
+    def __init__(
+        self, state: State, observer: Observer, mentions: Mentions, parsed: Parser
+    ) -> None:
         super().__init__(state, observer)
-        self.library = library
+        self._mentions = mentions
+        self._parse = parsed
         # Each file that was entered, with its statements.
         self.entered: dict[str, tree.Block] = {}
         self.sourced: set[str] = set()
@@ -66,28 +61,29 @@ class Follower(Walker):
 
     def follow(self, words: list[Value]) -> bool:
         head, *arguments = words
-        name = known(head) or ""
+        name = known(head)
         if name in ("source", ".") and arguments:
             self._source(arguments[0], arguments[1:])
         elif name == "eval":
             self._eval(arguments)
-        elif name.rpartition("/")[2] in _SHELLS:
-            return self._shell(arguments) or self._note_handover(words)
-        elif "/" not in str(text_of(head)) or not self._call_script(head, arguments):
-            return self._note_handover(words)
+        elif not self._run_script(head, arguments):
+            # It is not followed, though it may give values to a file that has our commands.
+            for source, given in handovers(self.state, words, self._mentions.leads):
+                self.observer.observe_handover(source, given, self.state, self.place())
+            return False
         return True
 
-    def _note_handover(self, words: list[Value]) -> bool:
-        """The command is not followed, though it may give values to a file that has ours."""
-        for source, given in handovers(self.state, words, self.library.leads_to_ours):
-            self.observer.observe_handover(source, given, self.state, self.place())
-        return False
+    def _run_script(self, head: Value, arguments: list[Value]) -> bool:
+        _, slash, program = str(text_of(head)).rpartition("/")
+        if program in _SHELLS:
+            return self._shell(arguments)
+        return bool(slash) and self._call_script(head, arguments)
 
     def _statements(self, source: Source) -> tree.Block | None:
         if source.path in self._open:
             return None
         if source.path not in self.entered:
-            block = self.library.parsed(source)
+            block = self._parse(source)
             if block is None:
                 return None
             if len(self.entered) == limits.SCRIPT_FILES:
@@ -106,6 +102,7 @@ class Follower(Walker):
 
     def _source(self, path: Value, arguments: list[Value]) -> None:
         state, origin = self.state, self.state.origin()
+        state.spend(_STEPS_PER_PARSE)
         written = state.written(path)
         if len(written) == 1 and all(isinstance(piece.text, str) for piece in written[0]):
             if self.run_string(written[0]) is None:
@@ -125,20 +122,21 @@ class Follower(Walker):
         if sources:
             origin = digest(text_of(path))
         arms = [partial(self._include, source, arguments) for source in sources]
-        names: list[Text] = [*map(state.paths.name_of, sources)]
+        names = [*map(state.paths.name_of, sources)]
         choice = Choice(digest(origin, names), arms=(origin, *names))
         self.fork([*arms, elsewhere], choice, ("source", text_of(path)))
 
     def _include(self, source: Source, arguments: list[Value]) -> Status:
         state = self.state
         self.sourced.add(source.path)
-        kept = {key: state.get(key) for key in ("BASH_SOURCE", ARGUMENTS)}
+        outer_name, outer_arguments = state.get("BASH_SOURCE"), state.get(ARGUMENTS)
         state.set("BASH_SOURCE", (plain(state.paths.name_of(source)),))
         if arguments:
             state.set(ARGUMENTS, (*arguments,))
         self._inside(source, self.entered[source.path])
-        for key in kept if arguments else ("BASH_SOURCE",):
-            state.set(key, kept[key])
+        state.set("BASH_SOURCE", outer_name)
+        if arguments:
+            state.set(ARGUMENTS, outer_arguments)
         return None
 
     def _eval(self, arguments: list[Value]) -> None:
@@ -147,7 +145,7 @@ class Follower(Walker):
             return
         origin = state.origin()
         # What a program prints for eval, or a name that is not known, may set any variable.
-        is_open = not opening(text).strip() or re.fullmatch(r"(export +)?\w*", opening(text))
+        is_open = re.fullmatch(r"\s*(export +)?\w*", opening(text))
         if (is_open and known(text) is None) or self.run_string(text):
             if not self.observe(words_in(text)):
                 self.observer.observe_other([text[:1], text], state, self.place())
@@ -176,8 +174,8 @@ class Follower(Walker):
 
     def _call_script(self, path: Value, arguments: list[Value]) -> bool:
         source = self.state.project_file(path)
-        caller = self.texts.source_at(self.site)
-        if source is None or not self.library.is_called(source, caller):
+        caller = self.texts.source_at(self.site.start)
+        if source is None or not self._mentions.calls(caller.path, source.path):
             return False
         if (block := self._statements(source)) is None:
             return False
@@ -189,10 +187,11 @@ class Follower(Walker):
         self.as_process(run)
         return True
 
-    def as_process(self, run: Callable[[], Status]) -> Status:
+    def as_process(self, run: Arm) -> Status:
         """Another shell sees only the variables that are exported, and has its own functions."""
         state = self.state
-        outer = state.functions, state.exported, state.hidden, self.running, self.exports_all
+        outer = state.functions, state.exported, state.exports_all, state.hidden
+        running, traps = self.running, self.traps
 
         def started() -> Status:
             for name in state.variables():
@@ -204,17 +203,17 @@ class Follower(Walker):
             return status
 
         state.functions = {n: f for n, f in state.functions.items() if n in state.exported}
-        state.exported, state.hidden = {*state.exported}, []
-        self.running, self.exports_all = [], False
-        traps, self.traps = self.traps, []
+        state.exported, state.exports_all, state.hidden = {*state.exported}, False, []
+        self.running, self.traps = [], []
         status = self.apart(started)
-        self.traps = traps
-        state.functions, state.exported, state.hidden, self.running, self.exports_all = outer
+        state.functions, state.exported, state.exports_all, state.hidden = outer
+        self.running, self.traps = running, traps
         return status
 
     def run_string(self, value: Value) -> ParseError | None:
         """Give the error, with its offset among all texts, if it could not be read."""
-        text, base = self.texts.add_string(value)
+        string = FlatText(value)
+        text, base = string.text, self.texts.add_string(string)
         self.state.spend(_STEPS_PER_PARSE + len(text) // 16)
         try:
             block = read_script(text)

@@ -11,6 +11,14 @@ from trafficlint.tree import digest
 
 # Whether a statement succeeds. None if only a run could tell.
 Status: TypeAlias = bool | None
+Arm: TypeAlias = Callable[[], Status]
+# From the one that leaves least to the one that leaves most.
+WAYS_OUT = ("continue", "break", "return", "exit")
+_STEPS_PER_ARM, _STEPS_PER_PROCESS = 4, 8
+
+
+def do_nothing() -> Status:
+    return True
 
 
 class _Scope(NamedTuple):
@@ -34,7 +42,7 @@ class Forks:
         self.open_forks = 0
         # How often an arm has exited with success, which makes all that follows conditional.
         self.possible_exits = 0
-        self.numbers = count()
+        self.numbers = count(1)
         self.choices: dict[Fork, Choice] = {}
         # Digests of the choices by which a run may have left before this place.
         self.gates: tuple[str, ...] = ()
@@ -52,7 +60,7 @@ class Forks:
 
     def fork(
         self,
-        arms: Sequence[Callable[[], Status]],
+        arms: Sequence[Arm],
         choice: Choice,
         key: object = None,
         *,
@@ -67,7 +75,7 @@ class Forks:
             return arms[0]()
         fork = Fork(key or next(self.numbers), len(arms), is_guard=key is None)
         state, outer, gates = self.state, self.branches, self.gates
-        state.spend(len(arms) * (1 + len(outer) // 16))
+        state.spend(len(arms) * (_STEPS_PER_ARM + len(outer) // 16))
         changes, going_on, exits, has_left_work = [], [], set(), False
         left: list[tuple[str, Changes]] = []
         new_gates: list[str] = []
@@ -94,23 +102,25 @@ class Forks:
             self.leaving = None
         self.open_forks -= 1
         for how, layer in left:
-            if not (going_on and self._set_aside(how, layer, choice)) and how != "exit":
+            is_set_aside = going_on and self._set_aside(how, layer, choice)
+            if not is_set_aside and how != "exit":
                 changes.append(layer)
-        choice = self._loop_choice(changes[:1]) if is_loop else choice
+        choice = self._loop_choice(changes) if is_loop else choice
         self.choices.setdefault(fork, choice)
-        self.note(digest(choice.origin, further))
+        origin = digest(choice.origin, further)
+        self.note(origin)
         # After `describe || exit`, a command runs only where it could succeed anyway.
-        is_gate = new_gates and choice.absent is None
-        self.gates = (*gates, digest(choice.origin, new_gates)) if is_gate else gates
-        if is_gate and state.loops:
+        self.gates = gates
+        if new_gates and choice.absent is None:
+            self.gates = (*gates, digest(choice.origin, new_gates))
             self._loop_choices.append(self.gates[-1])
-        state.merge(changes, digest(choice.origin, further))
+        state.merge(changes, origin)
         # What follows is an alternative to the work of an arm that left.
         is_narrowed = has_left_work and going_on
         self.branches = {**outer, fork: frozenset(going_on)} if is_narrowed else outer
         if not going_on and (self.open_forks or exits != {"exit"}):
             self.is_failing = not left
-            self.leaving = min(exits, key=("continue", "break", "return", "exit").index)
+            self.leaving = min(exits, key=WAYS_OUT.index)
         return None
 
     def _set_aside(self, how: str, layer: Changes, choice: Choice) -> bool:
@@ -124,7 +134,7 @@ class Forks:
         self.state.spend(len(scope.changes[-1]) // 4)
         return True
 
-    def until_left(self, ways_out: tuple[str, ...], run: Callable[[], Status]) -> Status:
+    def until_left(self, ways_out: tuple[str, ...], run: Arm) -> Status:
         """Afterwards, only what holds however it was left is known."""
         state = self.state
         scope = _Scope(len(state.layers), ways_out, [], [])
@@ -146,20 +156,17 @@ class Forks:
     def _loop_choice(self, passes: list[Changes]) -> Choice:
         """A later pass also depends on what an earlier one leaves in the variables it reads."""
         _, carried = self.state.loops[-1]
-        left = [
-            (name, origins.texts_of(layer[name]))
-            for layer in passes
-            for name in sorted(carried)
-            if name in layer
-        ]
+        last = passes[0] if passes else {}
+        left = [(name, origins.texts_of(last[name])) for name in sorted(carried & last.keys())]
         return Choice(digest(self._loop_choices, left))
 
-    def apart(self, run: Callable[[], Status]) -> Status:
+    def apart(self, run: Arm) -> Status:
         """As in another process: only the files that it writes outlast it."""
         state, outer, gates = self.state, self.branches, self.gates
+        state.spend(_STEPS_PER_PROCESS)
         state.layers.append({})
         self.open_forks += 1
-        status = self.until_left(("break", "continue", "return", "exit"), run)
+        status = self.until_left(WAYS_OUT, run)
         self.open_forks -= 1
         for key, binding in state.layers.pop().items():
             if isinstance(key, File):

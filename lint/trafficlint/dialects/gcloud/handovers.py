@@ -20,13 +20,12 @@ def handovers(
     """Each such file, with a digest of what it is given."""
     for path, arguments, are_named in _targets(words):
         for source in filter(is_wanted, state.files_matching(path)):
-            used = state.paths.contents(source).names
-            names = sorted(name for name in state.exported & used if state.get(name))
-            given: list[object] = [(name, texts_of(state.lookup(name))) for name in names]
+            given = state.exported_to(source)
             if are_named:
                 # A goal chooses among runs that are all read, and another name changes none.
+                used = {None, *state.paths.contents(source).names}
                 pairs = (split(each, "=", 1) for each in arguments)
-                given += (texts_of(p) for p in pairs if p[1:] and known(p[0]) in (None, *used))
+                given += (texts_of(pair) for pair in pairs if pair[1:] and known(pair[0]) in used)
             else:
                 given += map(text_of, arguments)
             if given:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 
 from trafficlint.dialects.dialect import Context, matches
@@ -29,18 +29,16 @@ def _names_in(text: str) -> set[str]:
     return {*_NAME.findall(text), *runners, *folders}
 
 
-def _folder_name(path: str) -> str:
-    return f"{os.path.basename(os.path.dirname(path))}/"
-
-
 def names_of(path: str) -> tuple[str, str]:
     """Those by which another file may mention it."""
-    return os.path.basename(path), _folder_name(path)
+    return os.path.basename(path), f"{os.path.basename(os.path.dirname(path))}/"
 
 
-def _runners_of(paths: Iterable[str]) -> list[Form]:
+def _names_for(paths: Collection[str]) -> set[str]:
+    """Those of `_names_in` by which another file may run one of these."""
     forms = {*map(form_by_name, paths)}
-    return [form for form in _RUNNERS if form in forms]
+    runners = {form.value for form in _RUNNERS if form in forms}
+    return runners.union(*map(names_of, paths))
 
 
 class Mentions:
@@ -64,9 +62,7 @@ class Mentions:
 
     @cached_property
     def pipelines(self) -> list[str]:
-        return sorted(
-            path for path in self.listed if form_by_name(path) not in (None, Form.MARKDOWN)
-        )
+        return sorted(p for p in self.listed if form_by_name(p) not in (None, Form.MARKDOWN))
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:
@@ -90,21 +86,18 @@ class Mentions:
         found: dict[str, set[str]] = {}
         names: set[str] = set()
         pattern = self.hint
-        while pattern:
+        while True:
             others = (path for path in self._texts if path not in found)
             words = {p: self._words(p) for p in others if matches(pattern, self._texts[p])}
             new = {path: each for path, each in words.items() if not found or each & names}
+            if not new:
+                return found
             found |= new
-            names = {*map(os.path.basename, new)}
-            patterns = [re.escape(name) for name in sorted(names) if name.isascii()]
-            if new:
-                names.update(map(_folder_name, new))
-                patterns.append(r"\*\.(?:ba)?sh")
-            for form in _runners_of(new):
-                names.add(form.value)
-                patterns.append(f"(?m:{_RUNNERS[form]})")
-            pattern = "|".join(patterns)
-        return found
+            names = _names_for(new)
+            # A quick search, which every file that has one of those names passes.
+            files = sorted({re.escape(os.path.basename(path)) for path in new})
+            runners = [f"(?m:{run})" for form, run in _RUNNERS.items() if form.value in names]
+            pattern = "|".join([*filter(str.isascii, files), *runners, r"\*\.(?:ba)?sh"])
 
     def _words(self, path: str) -> set[str]:
         text = without_comments(self._texts[path].decode(errors="replace"))
@@ -129,9 +122,7 @@ class Mentions:
 
     def matters(self, source: Source) -> bool:
         """Whether a run that starts in this file may come to one of our commands."""
-        return source.path in self._leading or matches(
-            self.hint, source.text.encode(errors="replace")
-        )
+        return self.leads(source) or matches(self.hint, source.text.encode(errors="replace"))
 
     def is_in(self, text: str) -> bool:
         """Whether shell text holds one of our commands, or names a file that leads to one."""
@@ -141,18 +132,17 @@ class Mentions:
 
     @cached_property
     def _leading_names(self) -> set[str]:
-        runners = (form.value for form in _runners_of(self._leading))
-        return {*map(os.path.basename, self._leading), *map(_folder_name, self._leading), *runners}
+        return _names_for(self._leading)
 
-    def leads(self, path: str) -> bool:
-        return path in self._leading
+    def leads(self, source: Source) -> bool:
+        return source.path in self._leading
 
     def calls(self, caller: str, path: str) -> bool:
         """Only where `above` finds the caller, or else the script would be read twice."""
         is_named = caller in self._users.get(os.path.basename(path), ())
         return is_named and path in self._leading and form_by_name(path) is None
 
-    def below(self, path: str) -> bool:
+    def calls_ours(self, path: str) -> bool:
         """Whether it names another file that leads to one of our commands."""
         own = {*names_of(path), *(form.value for form in _RUNNERS)}
         return bool(self._leading.get(path, set()) & self._leading_names - own)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class ProjectFiles(NamedTuple):
     """`source` gives None for a file that is missing, excluded or ignored."""
 
     root: str
-    listed: Callable[[], list[str]]
+    listed: Callable[[], Iterable[str]]
     source: Callable[[str], Source | None]
     names_in: Callable[[str], list[str]] = os.listdir
 
@@ -136,7 +136,7 @@ class Paths:
             wanted = Unknown((first, *others), ("",) * len(others))
             names = [*self.project.listed(), *self._beside(first if anchor else self.folder + "/")]
             if others:
-                # The cheap test spares most names the dear one.
+                # A quick test rules out most names.
                 longest = max(others, key=len)
                 names = [name for name in names if longest in name]
             yield from filter(wanted.could_be if others else pattern.__eq__, names)

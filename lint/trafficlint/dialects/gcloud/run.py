@@ -1,28 +1,34 @@
-"""One run through a script or a job, and the resources that its commands leave."""
+"""The runs that start in one file, and the resources that their commands leave."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
+from trafficlint import limits
 from trafficlint.dialects.document import Document, combine, syntax_error, unread
 from trafficlint.dialects.gcloud.commands import OUR_COMMANDS, Commands
 from trafficlint.dialects.gcloud.documents import load_unread
-from trafficlint.dialects.gcloud.follow import Follower, Library
-from trafficlint.dialects.gcloud.forks import Status
-from trafficlint.dialects.gcloud.hosts.job import Condition, Host
+from trafficlint.dialects.gcloud.follow import Follower, Parser
+from trafficlint.dialects.gcloud.forks import Arm, Status, do_nothing
 from trafficlint.dialects.gcloud.invocation import Invocation
-from trafficlint.dialects.gcloud.paths import TOP, from_folder
+from trafficlint.dialects.gcloud.mentions import Mentions
+from trafficlint.dialects.gcloud.paths import TOP, Paths, ProjectFiles, from_folder
 from trafficlint.dialects.gcloud.place import Choice
 from trafficlint.dialects.gcloud.replay import replay
 from trafficlint.dialects.gcloud.sequence import check_order, mark_safe_reroutes
 from trafficlint.dialects.gcloud.state import FOLDER, File, State
 from trafficlint.dialects.gcloud.steps import Step
+from trafficlint.dialects.gcloud.texts import Texts
 from trafficlint.dialects.gcloud.unmodelled import unmodelled_pauses
 from trafficlint.dialects.gcloud.values import Value, has_text, plain, text_of
 from trafficlint.finding import Finding, Related
+from trafficlint.limits import Budget
+from trafficlint.model.facts import Facts
 from trafficlint.model.resource import Resource
-from trafficlint.source import Span
+from trafficlint.source import Source, Span
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.shell.statements import NotUnderstoodError
 from trafficlint.tree import Text, Unknown, filled
@@ -39,29 +45,68 @@ def _way(stack: Sequence[Span]) -> Way:
     return (*((span.source.path, span.start) for span in stack),)
 
 
-class Run:
-    """`job` is None for a script, which is one run."""
+class RunCondition(NamedTuple):
+    """One of two ways, which a run takes wherever it meets the same `digest`."""
 
-    def __init__(
-        self, host: Host, commands: Commands, library: Library, job: str | None = None
-    ) -> None:
-        self.source = host.source
-        self.facts = commands.facts
+    digest: str
+    holds: bool = True
+
+
+class Reader(NamedTuple):
+    """What the readings of all a project's files share."""
+
+    project: ProjectFiles
+    mentions: Mentions
+    parsed: Parser
+    observer: type[Commands]
+
+
+class ShellFile:
+    """A script, pipeline, Makefile or runbook, with what reading it has given so far."""
+
+    def __init__(self, source: Source, facts: Facts, reader: Reader) -> None:
+        self.source = source
+        self.facts = facts
+        self.reader = reader
+        # The values that --var gives.
+        self.given = facts.variables
+        self.texts = Texts(source)
+        self.paths = Paths(reader.project, os.path.dirname(source.path))
+        self.budget = Budget(limits.SCRIPT_STEPS, "its loops, calls, jobs and variables take")
+        self.runs: list[ShellRun] = []
+        # What there is to say of the file itself, such as that it does not parse.
+        self.documents: list[Document] = []
+        # The other files that it takes values from.
+        self.sourced: set[str] = set()
+
+    def matters(self, text: Value) -> bool:
+        """Whether shell text holds one of our commands, or names a file that leads to one."""
+        return self.reader.mentions.is_in(str(text_of(text)))
+
+    def start(self, job: str = "") -> "ShellRun":
+        self.runs.append(ShellRun(self, job))
+        return self.runs[-1]
+
+
+class ShellRun:
+    """A script, one job of a pipeline, or one goal of a Makefile."""
+
+    def __init__(self, file: ShellFile, job: str) -> None:
+        self.source = file.source
         self.job = job
-        self.state = State(host.given, host.texts, host.paths, host.budget)
-        self.commands = commands
-        self.walker = Follower(self.state, self.commands, library)
+        self.state = State(file.given, file.texts, file.paths, file.budget)
+        self.commands = file.reader.observer(file.facts)
+        self.walker = Follower(self.state, self.commands, file.reader.mentions, file.reader.parsed)
         self._unparsed: list[Document] = []
-        if job is None:
-            self.walker.start_as(self.source)
 
     def run(
         self,
         script: Value,
         variables: Mapping[str, Value],
         folder: Text | None = None,
-        conditions: Sequence[Condition] = (),
+        conditions: Sequence[RunCondition] = (),
     ) -> None:
+        """In a process of its own. `folder` is where it starts, from the project's top."""
         state, walker = self.state, self.walker
 
         def started() -> Status:
@@ -74,15 +119,13 @@ class Run:
 
         if conditions:
             (origin, holds), *others = conditions
-            arms: list[Callable[[], Status]] = [
-                partial(self.run, script, variables, folder, others),
-                partial(walker.block, []),
-            ]
+            arms: list[Arm] = [partial(self.run, script, variables, folder, others), do_nothing]
             walker.fork(arms if holds else arms[::-1], Choice(origin), origin)
         elif has_text(script):
             walker.as_process(started)
 
     def type_in(self, script: Value) -> None:
+        """In the one shell of a terminal."""
         self._read(script, is_prose=True)
         self.walker.leaving = None
 
@@ -100,9 +143,11 @@ class Run:
             self._unparsed.append(syntax_error(source, moved, "shell", "step"))
 
     def depend_on(self, origin: str) -> None:
+        """Whether the rest of the job runs depends on something with this digest."""
         self.walker.gates = (*self.walker.gates, origin)
 
     def written_to(self, variable: str) -> Value | None:
+        """Take what has been added to the file that an environment variable names."""
         state, file = self.state, File(Unknown.named(f"${variable}"))
         contents = state.get(file) or ()
         state.mark_read(contents)
@@ -118,9 +163,9 @@ class Run:
                 if outer != inner:
                     yield _way(stack[index:])
 
-    def document(self, is_covered: Callable[[Way], bool]) -> Document:
+    def document(self, covered: set[Way]) -> Document:
         """A command that is covered is read as another script calls it, and not here."""
-        calls = [call for call in self.commands.calls if not is_covered(_way(call.place.stack))]
+        calls = [call for call in self.commands.calls if _way(call.place.stack) not in covered]
         places = self._definitions(self.state.definitions)
         for call in calls:
             self._place(call, places)
@@ -136,7 +181,7 @@ class Run:
             replayed = replay(steps, deploys, parts)
             mark_safe_reroutes(replayed, steps, order)
             documents += [replayed, order]
-        texts = load_unread(self.state.texts, self.state.unread.values(), self.facts)
+        texts = load_unread(self.state.texts, self.state.unread.values(), self.commands.facts)
         return combine([*documents, *texts, *self._unparsed])
 
     def _definitions(self, sources: Mapping[tuple[int, int], tuple[int, int]]) -> _Places:
@@ -146,7 +191,7 @@ class Run:
     def _place(self, call: Invocation, places: _Places) -> None:
         """Keep this run's resources apart from other runs', and trace values to their files."""
         is_elsewhere = call.place.stack[-1].source.path != self.source.path
-        root = f"{self.source.path}#{self.job or ''}" if is_elsewhere or self.job else ""
+        root = f"{self.source.path}#{self.job}" if is_elsewhere or self.job else ""
         own = self._definitions(call.definitions)
         resources: list[Resource] = [each for d in call.documents for each in d.resources]
         resources += (event.resource for event in call.events if isinstance(event, Step))

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trafficlint import limits
 from trafficlint.dialects.dialect import Context
@@ -20,12 +20,10 @@ from trafficlint.dialects.document import (
 from trafficlint.dialects.gcloud import Form, form_of
 from trafficlint.dialects.gcloud.app_deploy import left_out
 from trafficlint.dialects.gcloud.commands import OUR_COMMANDS, Commands
-from trafficlint.dialects.gcloud.hosts.job import Host, Job
 from trafficlint.dialects.gcloud.mentions import Mentions, names_of
-from trafficlint.dialects.gcloud.paths import Paths, ProjectFiles
-from trafficlint.dialects.gcloud.run import Run, Way
-from trafficlint.dialects.gcloud.texts import Texts
-from trafficlint.limits import Budget, LimitError
+from trafficlint.dialects.gcloud.paths import ProjectFiles
+from trafficlint.dialects.gcloud.run import Reader, ShellFile, ShellRun, Way
+from trafficlint.limits import LimitError
 from trafficlint.model.resource import Resource
 from trafficlint.sequences import grouped
 from trafficlint.source import JSON, MARKDOWN, SHELL, Source
@@ -34,12 +32,13 @@ from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.placeholders import has_logic
 from trafficlint.syntax.shell import tree
 from trafficlint.syntax.shell.statements import NotUnderstoodError, read_script
+from trafficlint.tree import ABSENT
 
 
 class _Reading(NamedTuple):
     """The runs that start in one file."""
 
-    runs: Sequence[Run] = ()
+    runs: Sequence[ShellRun] = ()
     # What there is to say of the file itself, such as that it does not parse.
     documents: Sequence[Document] = ()
     # The other files that it takes values from, and all that it enters.
@@ -67,14 +66,15 @@ class Scripts:
         self._callers_by_name: dict[str, dict[str, list[str]]] = {}
         # A resource that several runs make alike is one. These are kept by their place.
         self._alike: dict[object, list[Resource]] = {}
-        self.__dict__.pop("_project", None)
+        self.__dict__.pop("_reader", None)
 
     @cached_property
-    def _project(self) -> ProjectFiles:
+    def _reader(self) -> Reader:
         context, listed = self.context, self.mentions.listed
         folders = {os.path.dirname(path) for path in listed}
         root = context.root or os.path.commonpath(folders or [os.getcwd()])
-        return ProjectFiles(root, sorted(listed).copy, self._source, context.names_in)
+        project = ProjectFiles(root, lambda: listed, self._source, context.names_in)
+        return Reader(project, self.mentions, self._parsed, self.observer)
 
     def _source(self, path: str) -> Source | None:
         if path not in self._sources:
@@ -92,15 +92,9 @@ class Scripts:
                 self._trees[source.path] = error
         return self._trees[source.path]
 
-    def parsed(self, source: Source) -> tree.Block | None:
+    def _parsed(self, source: Source) -> tree.Block | None:
         block = self._tree(source)
         return block if isinstance(block, list) else None
-
-    def leads_to_ours(self, source: Source) -> bool:
-        return self.mentions.leads(source.path)
-
-    def is_called(self, source: Source, caller: Source) -> bool:
-        return self.mentions.calls(caller.path, source.path)
 
     def load(self, source: Source) -> Document:
         """The resources that this file defines, calls for or gives a value to."""
@@ -145,45 +139,27 @@ class Scripts:
             reason = str(error)
         except RecursionError:
             reason = "its commands, functions and files nest too deeply"
-        is_ours = OUR_COMMANDS.search(source.text) or self.mentions.below(source.path)
+        is_ours = OUR_COMMANDS.search(source.text) or self.mentions.calls_ours(source.path)
         return _Reading(documents=[refused(source, reason)] if is_ours else [])
 
     def _read(self, source: Source) -> _Reading:
-        form, facts = form_of(source), self.context.facts_for(source.path)
-        host = Host(
-            source,
-            Texts(source),
-            Paths(self._project, os.path.dirname(source.path)),
-            Budget(limits.SCRIPT_STEPS, "its loops, calls, jobs and variables take"),
-            given=facts.variables,
-            matters=self.mentions.is_in,
-            mentioning=self._mentioning,
-            documents=[],
-            entered=set(),
-        )
-        runs: list[Run] = []
-        if form is None:
+        file = ShellFile(source, self.context.facts_for(source.path), self._reader)
+        if form := form_of(source):
+            _run_jobs(file, form)
+            source.embedded[:] = sorted({*source.embedded})
+        else:
             block = self._tree(source)
             if isinstance(block, LimitError):
                 raise block
             if isinstance(block, ParseError):
                 return _Reading(documents=[_unparsed(source, block)])
-            runs.append(Run(host, self.observer(facts), self))
-            runs[0].walker.script(block)
-        else:
-            for job in [*_jobs(host, form)]:
-                run = Run(host, self.observer(facts), self, job.name)
-                job.run(run)
-                runs.append(run)
-            source.embedded[:] = sorted({*source.embedded})
-        sourced = frozenset(host.entered).union(*(run.walker.sourced for run in runs))
-        entered = sourced.union(*(run.walker.entered for run in runs))
-        ways = frozenset(way for run in runs for way in run.ways_into_others())
-        return _Reading(runs, host.documents, sourced, entered, ways)
-
-    def _mentioning(self, name: str) -> list[Source]:
-        sources = filter(None, map(self._source, self.mentions.pipelines))
-        return [source for source in sources if name in source.text]
+            walker = file.start().walker
+            walker.start_as(source)
+            walker.script(block)
+        sourced = frozenset(file.sourced).union(*(run.walker.sourced for run in file.runs))
+        entered = sourced.union(*(run.walker.entered for run in file.runs))
+        ways = frozenset(way for run in file.runs for way in run.ways_into_others())
+        return _Reading(file.runs, file.documents, sourced, entered, ways)
 
     def _document(self, path: str) -> Document:
         """Of the runs that start in this file, less what its own callers make of it."""
@@ -192,13 +168,13 @@ class Scripts:
             reading = self._reading(path)
             # Of two files that enter each other, the first speaks for both.
             callers = [c for c in self._callers(path) if c < path or c not in reading.entered]
-            covered = frozenset().union(*(self._reading(caller).ways for caller in callers))
-            documents = [self._merged(run.document(covered.__contains__)) for run in reading.runs]
+            covered = {way for caller in callers for way in self._reading(caller).ways}
+            documents = [self._merged(run.document(covered)) for run in reading.runs]
             documents += (self._undeployed(run) for run in reading.runs)
             self._documents[path] = combine([*documents, *reading.documents])
         return self._documents[path]
 
-    def _undeployed(self, run: Run) -> Document:
+    def _undeployed(self, run: ShellRun) -> Document:
         own = [call for call in run.commands.calls if call.line.at.source is run.source]
         notes = [(finding, None) for finding in left_out(own, run.source, self.context)]
         return Document(findings=notes) if notes else NOT_OURS
@@ -214,16 +190,16 @@ class Scripts:
                 same[each] = twin
             elif len(alike) < limits.SCRIPT_ALTERNATIVES:
                 alike.append(each)
+
+        def with_twin(part: Any) -> Any:
+            return part._replace(resource=same.get(part.resource, part.resource))
+
         if not same:
             return document
         return document._replace(
             resources=[same.get(each, each) for each in document.resources],
-            updates=[
-                u._replace(resource=same.get(u.resource, u.resource)) for u in document.updates
-            ],
-            unmodelled=[
-                p._replace(resource=same.get(p.resource, p.resource)) for p in document.unmodelled
-            ],
+            updates=[*map(with_twin, document.updates)],
+            unmodelled=[*map(with_twin, document.unmodelled)],
         )
 
 
@@ -234,11 +210,7 @@ def _share_of(document: Document, path: str, *, is_whole: bool) -> Document:
     if is_whole:
         return document
     share = Document(
-        [
-            each
-            for each in document.resources
-            if any(n.source.path == path for n in each.node.walk())
-        ],
+        [r for r in document.resources if any(node.source.path == path for node in r.node.walk())],
         [pair for pair in document.findings if pair[0].span.source.path == path],
         document.unknowns,
         fragments=[each for each in document.fragments if each.path == path],
@@ -249,24 +221,21 @@ def _share_of(document: Document, path: str, *, is_whole: bool) -> Document:
     return share if any(share._replace(unknowns=())) else NOT_OURS
 
 
-def _jobs(host: Host, form: Form) -> Iterator[Job]:
+def _run_jobs(file: ShellFile, form: Form) -> None:
     from trafficlint.dialects.gcloud.hosts import cloud_build, github, gitlab, make, markdown
 
     if form is Form.MAKE:
-        return make.jobs(host)
+        return make.run_goals(file)
     if form is Form.MARKDOWN:
-        return markdown.jobs(host)
+        return markdown.run_blocks(file)
     try:
-        documents = parse(host.source, as_json=host.source.syntax is JSON).documents
+        documents = parse(file.source, as_json=file.source.syntax is JSON).documents or [ABSENT]
     except ParseError as error:
-        host.documents.append(_unparsed_pipeline(host.source, error))
-        return iter(())
-    if not documents:
-        return iter(())
+        return file.documents.append(_unparsed_pipeline(file.source, error))
     if form is Form.GITLAB:
-        return gitlab.jobs(host, documents)
-    read = github.jobs if form is Form.GITHUB else cloud_build.jobs
-    return read(host, documents[0])
+        return gitlab.run_jobs(file, documents)
+    run = github.run_jobs if form is Form.GITHUB else cloud_build.run_steps
+    return run(file, documents[0])
 
 
 def _unparsed_pipeline(source: Source, error: ParseError) -> Document:

@@ -1,7 +1,7 @@
 """What is known at one point of a script: its variables, and the files that it has written."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +10,14 @@ from trafficlint.dialects.gcloud import origins
 from trafficlint.dialects.gcloud.origins import texts_of
 from trafficlint.dialects.gcloud.paths import START, Paths, from_folder
 from trafficlint.dialects.gcloud.texts import Texts
-from trafficlint.dialects.gcloud.values import Value, ending_line, extent, known, plain, text_of
+from trafficlint.dialects.gcloud.values import (
+    Value,
+    ending_line,
+    known,
+    plain,
+    standing_for,
+    text_of,
+)
 from trafficlint.model.handler_url import UrlOrigin
 from trafficlint.source import Source
 from trafficlint.syntax.expansion import Piece
@@ -24,7 +31,7 @@ EXPORTED = Unknown.named("the exported fields")
 LINES = "a file's other lines"
 # Kept among the variables, so that they follow branches and subshells.
 FOLDER, SHIFTS, _OUTSIDE = "the working folder", "the shifts so far", "code that is not followed"
-_CHARACTERS_PER_STEP = 32
+_CHARACTERS_PER_STEP, _STEPS_PER_HOLE = 32, 8
 
 
 class File(NamedTuple):
@@ -43,6 +50,12 @@ def file_named(path: Value) -> File:
     return File(join([first.removeprefix("./") if isinstance(first, str) else first, *rest]))
 
 
+def unknown_lines(near: Value, origin: str) -> Value:
+    """Any number of lines that only a run could show."""
+    start = near[0].start
+    return ending_line((Piece(Unknown.named(LINES, origin=origin), start, start),))
+
+
 class State:
     """Each branch writes to a layer of its own, so a fork costs only what it changes."""
 
@@ -54,6 +67,8 @@ class State:
         self.paths = paths
         self.functions: dict[str, Function] = {}
         self.exported: set[str] = set()
+        # Under `set -a`, an assignment also exports.
+        self.exports_all = False
         self.layers: list[Changes] = [{}]
         self.stdin: Binding = ()
         self.stdout: File | None = None
@@ -78,11 +93,8 @@ class State:
         self.spend = budget.spend
 
     def spend_on(self, values: Sequence[Value]) -> None:
-        size = 0
-        for value in values:
-            for piece in value:
-                size += _CHARACTERS_PER_STEP + len(piece.text)
-        self.spend(size // _CHARACTERS_PER_STEP)
+        sizes = [len(piece.text) for value in values for piece in value]
+        self.spend(len(sizes) + sum(sizes) // _CHARACTERS_PER_STEP)
 
     def get(self, key: str | File) -> Binding | None:
         for layer in reversed(self.layers):
@@ -105,6 +117,11 @@ class State:
     def set(self, key: str | File, binding: Binding | None) -> None:
         self.layers[-1][key] = binding
 
+    def exported_to(self, source: Source) -> list[object]:
+        """The variables that a file may take from the script, with their values."""
+        names = sorted(self.exported & self.paths.contents(source).names)
+        return [(name, texts_of(self.lookup(name))) for name in names if self.get(name)]
+
     def hide(self, name: str) -> None:
         if self.hidden:
             self.hidden[-1].setdefault(name, self.get(name))
@@ -121,6 +138,7 @@ class State:
 
     def hole(self, label: str, origin: str, *, optional: bool = False) -> Unknown:
         """An unknown that is equal to no earlier one, since a program may answer anew."""
+        self.spend(_STEPS_PER_HOLE)
         self._holes[label, origin] += 1
         distinct = digest(origin, self._holes[label, origin])
         if isinstance(origin, UrlOrigin):
@@ -154,9 +172,13 @@ class State:
         self.set(SHIFTS, (plain(digest(earlier, how)),))
         self.set(ARGUMENTS, None)
 
-    def absolute(self, path: Value) -> Text:
+    @property
+    def folder(self) -> Text:
         folder = self.get(FOLDER)
-        return from_folder(text_of(folder[0]) if folder else START, text_of(path))
+        return text_of(folder[0]) if folder else START
+
+    def absolute(self, path: Value) -> Text:
+        return from_folder(self.folder, text_of(path))
 
     def project_file(self, path: Value) -> Source | None:
         """The project's file, unless the script has written its own there."""
@@ -164,6 +186,7 @@ class State:
         return None if is_written else self.paths.find(self.absolute(path))
 
     def files_matching(self, path: Value) -> list[Source]:
+        self.spend(4)
         return self.paths.matching(self.absolute(path))
 
     def written(self, path: Value) -> Binding:
@@ -174,11 +197,10 @@ class State:
         """What the file may hold, with a hole for one that the script did not write."""
         if contents := self.written(path):
             return contents
-        lines = Unknown.named(LINES, origin=digest(origins.of_word(self, path)))
+        lines = unknown_lines(path, digest(origins.of_word(self, path)))
         if source := self.project_file(path):
-            self.whole_files[lines] = source
-        start, _ = extent(path)
-        return (ending_line((Piece(lines, start, start),)),)
+            self.whole_files[lines[0].text] = source
+        return (lines,)
 
     def choice_of(self, contents: Binding) -> list[str]:
         """Digests of what decides which of these contents a file has."""
@@ -198,6 +220,11 @@ class State:
         if not isinstance(file.path, int):
             self.unread |= {id(content): (file, content) for content in contents}
 
+    def redirect_to(self, path: Value, *, appends: bool) -> None:
+        self.stdout = file_named(path)
+        if not appends:
+            self.set(self.stdout, (standing_for(path, ""),))
+
     def emit(self, text: Value) -> None:
         """Append to wherever standard output leads."""
         if self.stdout is None:
@@ -207,51 +234,47 @@ class State:
         if earlier and len(earlier) == 1:
             start = earlier[0]
         else:
-            start = self.unknown_lines(text, digest(texts_of(earlier)))
+            start = unknown_lines(text, digest(texts_of(earlier)))
         self.spend(len(start) // 256)
-        self.write(self.stdout, ((*start, *text) if start[0].text or start[1:] else text,))
+        self.write(self.stdout, (text if _is_empty(start) else (*start, *text),))
 
     def emit_unknown(self, near: Value, origin: str = "") -> None:
         """The output of the latest command, which only a run could show."""
         if self.stdout is not None:
-            self.emit(self.unknown_lines(near, origin or self.origin()))
-
-    def unknown_lines(self, near: Value, origin: str) -> Value:
-        start, _ = extent(near[:1])
-        return ending_line((Piece(Unknown.named(LINES, origin=origin), start, start),))
+            self.emit(unknown_lines(near, origin or self.origin()))
 
     def merge(self, arms: list[Changes], choice: str) -> None:
         """Keep what holds whichever arm was taken. `choice` is a digest of what decides that."""
         for key in dict.fromkeys(key for arm in arms for key in arm):
-            before = self.get(key)
             self.spend(len(arms) // 8)
+            before = self.get(key)
             bindings = [arm.get(key, before) for arm in arms]
-            if isinstance(key, File):
-                contents = self._merge_file([*_distinct_contents(bindings)], choice)
-                self.write(key, contents)
-                if len({*map(id, bindings)}) > 1:
-                    for content in contents:
-                        self._choices[id(content)] = (
-                            content,
-                            digest(self.choice_of((content,)), choice),
-                        )
-            else:
+            if isinstance(key, str):
                 self.set(key, self._merge_variable(key, bindings, choice))
+                continue
+            contents = self._merge_file(bindings, choice)
+            self.write(key, contents)
+            if any(binding is not bindings[0] for binding in bindings):
+                for content in contents:
+                    origin = digest(self.choice_of((content,)), choice)
+                    self._choices[id(content)] = (content, origin)
 
-    def _merge_file(self, contents: list[Value], choice: str) -> Binding:
+    def _merge_file(self, bindings: list[Binding | None], choice: str) -> Binding:
+        # Contents are told apart by identity, except that all empty ones are alike.
+        every = (content for binding in bindings for content in binding or ())
+        distinct = {None if _is_empty(each) else id(each): each for each in every}
+        contents = (*distinct.values(),)
         if len(contents) < 2:
-            return (*contents,)
-        columns = zip(*contents, strict=False)
-        shared = [pieces[0] for pieces in takewhile(lambda pieces: len({*pieces}) == 1, columns)]
-        self.spend(len(shared) // 16)
-        is_empty = any(not text_of(content[:2]) for content in contents)
-        if not (shared or is_empty) and len(contents) <= limits.SCRIPT_ALTERNATIVES:
-            return (*contents,)
+            return contents
+        shared = _shared_length(contents)
+        self.spend(shared // 16)
+        if not shared and None not in distinct and len(contents) <= limits.SCRIPT_ALTERNATIVES:
+            return contents
         # Lines that only some runs append.
-        self.mark_read((*contents,))
+        self.mark_read(contents)
         longest = max(contents, key=len)
-        origin = digest(choice, [[p.text for p in each[len(shared) :]] for each in contents])
-        return ((*shared, *self.unknown_lines(longest[len(shared) :] or longest, origin)),)
+        origin = digest(choice, [[piece.text for piece in each[shared:]] for each in contents])
+        return ((*longest[:shared], *unknown_lines(longest[shared:] or longest, origin)),)
 
     def _merge_variable(
         self, name: str, bindings: list[Binding | None], choice: str
@@ -259,15 +282,19 @@ class State:
         texts = [*map(texts_of, bindings)]
         if all(text == texts[0] for text in texts):
             return bindings[0]
-        lists, origin = [text for text in texts if text is not None], digest(choice, texts)
-        if name != ARGUMENTS and all(len(text) == 1 for text in lists):
+        origin = digest(choice, texts)
+        if name != ARGUMENTS and all(items is None or len(items) == 1 for items in texts):
             return (self.unknown_value(name, origin),)
-        columns = zip(*(text or () for text in texts), strict=False)
-        shared = sum(1 for _ in takewhile(lambda items: len({*items}) == 1, columns))
+        shared = _shared_length(items or () for items in texts)
         rest = plain(self.hole(f"${name}", origin, optional=True))
         return (*(bindings[0] or ())[:shared], rest)
 
 
-def _distinct_contents(bindings: list[Binding | None]) -> Iterator[Value]:
-    contents = (content for binding in bindings for content in binding or ())
-    yield from {text_of(each[:2]) and id(each): each for each in contents}.values()
+def _is_empty(content: Value) -> bool:
+    return not any(piece.text for piece in content)
+
+
+def _shared_length(sequences: Iterable[Sequence[object]]) -> int:
+    """How many of their first items are the same."""
+    columns = zip(*sequences, strict=False)
+    return sum(1 for _ in takewhile(lambda items: len({*items}) == 1, columns))

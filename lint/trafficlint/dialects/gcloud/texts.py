@@ -4,30 +4,25 @@ A run crosses files, and reads strings as scripts. Each such text gets offsets o
 value needs only two numbers to say where it was written.
 """
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from bisect import bisect_right
 from typing import NamedTuple
 
-from trafficlint.dialects.gcloud.values import Value, extent
+from trafficlint.dialects.gcloud.values import FILLER, FlatText, Value, extent
 from trafficlint.source import Source, Span
 from trafficlint.syntax.expansion import Piece
 from trafficlint.syntax.shell.tree import Literal
 
-# Stands for a hole in the text that the parser is given.
-_FILLER = "\ue000"
 # Keeps the end of one text from looking adjacent to the start of the next.
 _GAP = 8
 
 
 class _Unit(NamedTuple):
-    """A file's text, or a string's. `offsets` are where its `pieces` start in it."""
+    """A file's text, or that of a `string` which is read as a script."""
 
     base: int
     text: str
     source: Source
-    pieces: Sequence[Piece] = ()
-    offsets: Sequence[int] = ()
+    string: FlatText | None = None
 
 
 class Texts:
@@ -35,12 +30,10 @@ class Texts:
         self._units = [_Unit(0, first.text, first)]
         self._bases = [0]
 
-    def _add(
-        self, text: str, source: Source, pieces: Sequence[Piece] = (), offsets: Sequence[int] = ()
-    ) -> int:
+    def _add(self, text: str, source: Source, string: FlatText | None = None) -> int:
         last = self._units[-1]
         base = last.base + len(last.text) + _GAP
-        self._units.append(_Unit(base, text, source, pieces, offsets))
+        self._units.append(_Unit(base, text, source, string))
         self._bases.append(base)
         return base
 
@@ -48,12 +41,9 @@ class Texts:
         """The offset of its first character."""
         return self._add(source.text, source)
 
-    def add_string(self, value: Value) -> tuple[str, int]:
-        """The text to parse, and the offset of its first character."""
-        pieces = [piece for piece in value if piece.text] or value
-        runs = [piece.text if isinstance(piece.text, str) else _FILLER for piece in pieces]
-        text, offsets = "".join(runs), [0, *accumulate(map(len, runs[:-1]))]
-        return text, self._add(text, self.source_at(pieces[0].start), pieces, offsets)
+    def add_string(self, string: FlatText) -> int:
+        """The offset of its first character."""
+        return self._add(string.text, self.source_at(string.pieces[0].start), string)
 
     def _unit_at(self, offset: int) -> _Unit:
         return self._units[bisect_right(self._bases, offset) - 1]
@@ -72,24 +62,28 @@ class Texts:
     def literal(self, part: Literal) -> Value:
         """Plain text, with the holes that the string around it had."""
         unit = self._unit_at(part.start)
-        if not (unit.pieces and part.text):
-            return (Piece(part.text, part.start, part.end),)
-        if len(part.text) != part.end - part.start and _FILLER not in part.text:
-            return (Piece(part.text, part.start, part.end),)
-        return (*_pieces_between(unit, part.start - unit.base, part.end - unit.base),)
+        text, start, end, _ = part
+        is_verbatim = len(text) == end - start
+        if unit.string is None or not (is_verbatim or FILLER in text):
+            return (Piece(text, start, end),)
+        pieces = []
+        for piece in unit.string.between(start - unit.base, end - unit.base):
+            size = len(piece.text) if isinstance(piece.text, str) else len(FILLER)
+            pieces.append(type(piece)(piece.text, start, start + size))
+            start += size
+        return (*pieces,)
 
     def span(self, start: int, end: int) -> Span:
-        unit = self._unit_at(start)
-        size = len(unit.text)
-        start = min(start - unit.base, size)
-        end = max(start, min(end - unit.base, size))
-        if not unit.pieces:
-            return Span(unit.source, start, end)
-        first = _outer(unit, bisect_right(unit.offsets, start) - 1, start, is_end=False)
-        if start == end:
-            return self.span(first, first)
-        last = _outer(unit, bisect_left(unit.offsets, end) - 1, end, is_end=True)
-        return self.span(first, last)
+        """Where it is in a file, through any strings that it came by."""
+        base, text, source, string = self._unit_at(start)
+        start, end = start - base, end - base
+        if not start <= end <= len(text):
+            start = min(start, len(text))
+            end = max(start, min(end, len(text)))
+        if string is None:
+            return Span(source, start, end)
+        pieces = string.between(start, end)
+        return self.span(pieces[0].start, pieces[0].start if start == end else pieces[-1].end)
 
     def span_of(self, value: Value) -> Span:
         return self.span(*extent(value))
@@ -106,20 +100,3 @@ class Texts:
             place = span if is_there else place._replace(start=place.end)
             pieces.append(piece._replace(start=place.start, end=place.end))
         return place.source, (*pieces,)
-
-
-def _outer(unit: _Unit, index: int, offset: int, *, is_end: bool) -> int:
-    """Where a character of a string was written."""
-    text, start, end = unit.pieces[index]
-    if isinstance(text, str) and len(text) == end - start:
-        return start + offset - unit.offsets[index]
-    return end if is_end else start
-
-
-def _pieces_between(unit: _Unit, start: int, end: int) -> Iterator[Piece]:
-    for index in range(bisect_right(unit.offsets, start) - 1, bisect_left(unit.offsets, end)):
-        piece, offset = unit.pieces[index], unit.offsets[index]
-        size = len(piece.text) if isinstance(piece.text, str) else 1
-        first, last = max(start, offset), min(end, offset + size)
-        text = unit.text[first:last] if isinstance(piece.text, str) else piece.text
-        yield type(piece)(text, unit.base + first, unit.base + last)

@@ -14,6 +14,7 @@ from trafficlint.dialects.gcloud.state import (
     Binding,
     State,
     file_named,
+    unknown_lines,
 )
 from trafficlint.dialects.gcloud.values import (
     Value,
@@ -40,8 +41,9 @@ def _unescaped(value: Value) -> Value:
     def plain(text: str) -> str:
         return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), text)
 
-    runs = (piece for run in split(value, r"(?<=\\n)") for piece in run)
-    return (*(p._replace(text=plain(p.text)) if isinstance(p.text, str) else p for p in runs),)
+    # A piece for each line keeps findings on the right one.
+    pieces = (piece for line in split(value, r"(?<=\\n)") for piece in line)
+    return (*(p._replace(text=plain(p.text)) if isinstance(p.text, str) else p for p in pieces),)
 
 
 def _print(state: State, command: Value, contents: Binding) -> None:
@@ -74,29 +76,29 @@ def _printf(state: State, command: Value, arguments: list[Value]) -> None:
         return _print(state, command, ())
     first, *runs = split(_unescaped(template), "%[sd]")
     pieces: list[Piece] = []
-    for start in range(0, len(values) or 1, len(runs)) if runs else (0,):
+    # The template is used again until the values run out.
+    while not pieces or (values and runs):
         state.spend(len(template) + len(runs))
         pieces += first
-        for index, run in enumerate(runs, start):
-            pieces += (*(values[index] if index < len(values) else ()), *run)
+        for run in runs:
+            pieces += (*(values.pop(0) if values else ()), *run)
     return state.emit((*pieces,))
 
 
 def _cat(state: State, command: Value, arguments: list[Value]) -> None:
-    if state.stdout is None and not arguments and not state.hidden:
-        state.offer(state.stdin)
     if state.stdout is not None:
         for contents in [state.read(path) for path in arguments] or [state.stdin]:
             _print(state, command, contents)
+    elif not arguments and not state.hidden:
+        # In a function, it is help text.
+        state.offer(state.stdin)
 
 
 def _tee(state: State, command: Value, arguments: list[Value]) -> None:
     options, paths = options_in(arguments)
     stdout = state.stdout
     for path in paths:
-        state.stdout = file_named(path)
-        if "a" not in options:
-            state.set(state.stdout, (standing_for(path, ""),))
+        state.redirect_to(path, appends="a" in options)
         _print(state, command, state.stdin)
     state.stdout = stdout
     if stdout is not None:
@@ -129,7 +131,7 @@ def _sed(state: State, command: Value, arguments: list[Value]) -> None:
             edits = (_substituted(state, content, script) for content in contents)
             contents = () if "n" in options else (*filter(None, edits),)
         if "i" in options:
-            state.write(file_named(path), contents or (state.unknown_lines(path, state.origin()),))
+            state.write(file_named(path), contents or (unknown_lines(path, state.origin()),))
         else:
             _print(state, command, contents)
 
@@ -144,6 +146,9 @@ def _substituted(state: State, content: Value, script: Value) -> Value | None:
         return None
     edited = (_depending_on(piece, text_of(script)) for piece in content)
     first, *runs = split((*edited,), re.escape(word))
+    # Without `g`, only the first on each line is replaced.
+    if not known(fields[3]) and not all("\n" in str(text_of(run)) for run in runs[:-1]):
+        return None
     state.spend(len(content) + len(runs) * (len(fields[2]) + len(str(replacement)) // 64))
     pieces = [*first]
     for run in runs:
@@ -165,33 +170,35 @@ def _git(state: State, command: Value, arguments: list[Value]) -> None:
         run_other(state, command, arguments)
 
 
-def _as_word(path: str) -> str:
-    return rf"(?<![\w.-]){re.escape(path)}(?![\w.-])"
+def _forget_files(state: State, command: Value, arguments: list[Value]) -> None:
+    """A program may change the files that it is told of."""
+    told = " ".join(str(text_of(value)) for value in (*arguments, *state.stdin))
+    state.spend(len(state.unread) * (1 + len(told) // 1024) // 16)
+    for file in dict.fromkeys(file for file, _ in state.unread.values()):
+        as_word = rf"(?<![\w.-]){re.escape(str(file.path))}(?![\w.-])"
+        if not isinstance(file.path, int) and re.search(as_word, told):
+            earlier = state.get(file) or ()
+            state.mark_read(earlier)
+            origin = digest(state.origin(), of_contents(state, earlier))
+            state.set(file, (unknown_lines(command, origin),))
+    for word in arguments:
+        if opening(word).endswith((".yaml", ".yml")) and state.project_file(word):
+            state.set(file_named(word), (unknown_lines(command, state.origin()),))
 
 
 def run_other(state: State, command: Value, arguments: list[Value]) -> None:
-    """Any other program prints something unknown, and may change the files that it is told of."""
+    """Any other program prints something unknown."""
     name = known(command)
     if "import" in map(known, arguments):
         # Some other kind of resource, however much it looks like one of ours.
         state.mark_read(state.stdin)
         for word in arguments:
             state.mark_read(state.written(split(word, "^--[a-z-]+=", 1)[-1]))
-    elif name not in READERS:
-        told = " ".join(str(text_of(value)) for value in (*arguments, *state.stdin))
-        state.spend(len(state.unread) * (1 + len(told) // 1024) // 16)
-        for file in {file: None for file, _ in state.unread.values()}:
-            if not isinstance(file.path, int) and re.search(_as_word(str(file.path)), told):
-                earlier = state.get(file) or ()
-                state.mark_read(earlier)
-                origin = digest(state.origin(), of_contents(state, earlier))
-                state.set(file, (state.unknown_lines(command, origin),))
-        state.mark_read(state.stdin)
-        for word in arguments:
-            if (known(word) or "").endswith((".yaml", ".yml")) and state.project_file(word):
-                state.set(file_named(word), (state.unknown_lines(command, state.origin()),))
-    else:
+    elif name in READERS:
         state.offer(state.stdin)
+    else:
+        _forget_files(state, command, arguments)
+        state.mark_read(state.stdin)
     if name not in SILENT:
         _print(state, command, ())
 

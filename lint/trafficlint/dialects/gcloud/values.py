@@ -1,7 +1,9 @@
 """Shell text that remembers where each part of it was written."""
 
 import re
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import TypeAlias
 
 from trafficlint.source import Source
@@ -11,6 +13,8 @@ from trafficlint.tree import Text, Unknown, join
 
 # Never empty, so that even "" has a place. Each unknown piece is a single hole.
 Value: TypeAlias = tuple[Piece, ...]
+# Stands for a hole in text that is searched or parsed.
+FILLER = "\ue000"
 
 
 class Default(Piece):
@@ -24,6 +28,15 @@ def plain(text: Text) -> Value:
     return (Piece(text, 0, 0),)
 
 
+def compact(pieces: Sequence[Piece]) -> Value:
+    """Without empty pieces, unless nothing else gives it a place."""
+    return (*[piece for piece in pieces if piece.text],) or (pieces[0],)
+
+
+def reported_at(value: Value, start: int, end: int) -> Value:
+    return (*[type(piece)(piece.text, start, end) for piece in value],)
+
+
 def as_default(value: Value) -> Value:
     """Whoever starts the script or job may give another."""
     return (*(Default(*piece) for piece in value),)
@@ -34,7 +47,7 @@ def text_of(value: Value) -> Text:
 
 
 def known(value: Value) -> str | None:
-    text = text_of(value)
+    text = value[0].text if len(value) == 1 else text_of(value)
     return text if isinstance(text, str) else None
 
 
@@ -73,14 +86,16 @@ def standing_for(value: Value, text: Text) -> Value:
     return (Piece(text, *extent(value)),)
 
 
-def cut(piece: Piece, start: int, end: int) -> Piece:
+def cut(piece: Piece, start: int, end: int | None = None) -> Piece:
     text = str(piece.text)
+    end = len(text) if end is None else min(end, len(text))
+    start = min(start, end)
     if len(text) != piece.end - piece.start:
         return type(piece)(text[start:end], piece.start, piece.end)
     return type(piece)(text[start:end], piece.start + start, piece.start + end)
 
 
-def split(value: Value, pattern: str, most: int = -1) -> list[Value]:
+def split(value: Value, pattern: str, most: int | None = None) -> list[Value]:
     """Split where the regular expression matches in a known piece, up to `most` times."""
     groups: list[list[Piece]] = [[]]
     for piece in value:
@@ -94,8 +109,8 @@ def split(value: Value, pattern: str, most: int = -1) -> list[Value]:
             groups[-1].append(cut(piece, done, separator.start()))
             groups.append([])
             done = separator.end()
-        groups[-1].append(cut(piece, done, len(piece.text)))
-    return [(*[piece for piece in group if piece.text],) or (group[0],) for group in groups]
+        groups[-1].append(cut(piece, done) if done else piece)
+    return [compact(group) for group in groups]
 
 
 def words_in(value: Value) -> list[Value]:
@@ -136,4 +151,29 @@ def with_placeholders(value: Value, variables: Mapping[str, str]) -> Value:
             pieces.append(piece)
         else:
             pieces += (cut(piece, part.start, part.end)._replace(text=part.text) for part in parts)
-    return (*[piece for piece in pieces if piece.text],) or value
+    return compact(pieces)
+
+
+class FlatText:
+    """A value as one string, with a filler for each hole, and the way back from a part of it."""
+
+    def __init__(self, value: Value) -> None:
+        self.pieces = compact(value)
+        texts = [piece.text if isinstance(piece.text, str) else FILLER for piece in self.pieces]
+        self.text = "".join(texts)
+        self._offsets = [0, *accumulate(map(len, texts[:-1]))]
+
+    def between(self, start: int, end: int) -> Value:
+        first = bisect_right(self._offsets, start) - 1
+        pieces = []
+        for index in range(first, max(bisect_left(self._offsets, end), first + 1)):
+            piece, offset = self.pieces[index], self._offsets[index]
+            if isinstance(piece.text, str):
+                piece = cut(piece, max(start - offset, 0), end - offset)
+            elif not start <= offset < end:
+                piece = piece._replace(text="")
+            pieces.append(piece)
+        return (*pieces,)
+
+    def after(self, start: int) -> Value:
+        return self.between(start, len(self.text))

@@ -1,27 +1,25 @@
 """Walk a script without running it, and hand each command of interest to an observer."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 from typing import Protocol
 
 from trafficlint.dialects.gcloud import conditions, origins, tools
+from trafficlint.dialects.gcloud.assignments import DECLARERS, assign, assigned_by, declare
 from trafficlint.dialects.gcloud.flow import Flow
-from trafficlint.dialects.gcloud.forks import Status
+from trafficlint.dialects.gcloud.forks import WAYS_OUT, Arm, Status, do_nothing
 from trafficlint.dialects.gcloud.handler_urls import output_origin
 from trafficlint.dialects.gcloud.place import Choice, Place, Probe
 from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, State
 from trafficlint.dialects.gcloud.steps import Action, Step
 from trafficlint.dialects.gcloud.values import Value, known, opening, text_of, words_in
-from trafficlint.model.handler_url import passed_on
 from trafficlint.source import Source, Span
 from trafficlint.syntax.shell import tree
-from trafficlint.syntax.shell.tree import Literal, Word
-from trafficlint.tree import Unknown, digest
+from trafficlint.syntax.shell.tree import Word
+from trafficlint.tree import digest
 
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[|\+?=)")
-_DECLARERS = ("declare", "export", "local", "readonly", "typeset")
 _PREFIXES = ("builtin", "command", "exec", "nohup", "sudo", "time")
 _STATUSES: dict[str | None, bool] = {"true": True, ":": True, "false": False}
 _SUCCEEDING = ("echo", "printf", "cd")
@@ -29,6 +27,8 @@ _SUCCEEDING = ("echo", "printf", "cd")
 _NOT_WRAPPERS = {
     *"bq cd chmod cp curl echo export gcloud gsutil mkdir mv printf rm sleep source touch".split()
 }
+_ARITHMETIC = re.compile(r"(for\s*)?\(\(")
+_STEPS_PER_PROGRAM = 12
 _GCLOUD_ON_NEXT_LINE = re.compile(r"(?<!\s--)[ \t]\\\r?\n[ \t]*(?=gcloud\s)")
 
 
@@ -61,10 +61,8 @@ class Walker(Flow):
         # The command that a wrapper was given, and where; None for where once it has run.
         self.wrapped: tuple[str, Place | None] | None = None
         self.last_test: Sequence[Word] = ()
-        self.exports_all = False
-        # Where the current command starts, and the calls that led to it.
-        self.site = 0
-        self._site_end = 0
+        # The first word of the current command, and the calls that led to it.
+        self.site = Word((), 0, 0)
         self._calls: list[Span] = []
 
     def follow(self, words: list[Value]) -> bool:
@@ -72,7 +70,7 @@ class Walker(Flow):
         return False
 
     def place(self) -> Place:
-        return self.place_of(self.texts.span(self.site, self._site_end))
+        return self.place_of(self.texts.span(self.site.start, self.site.end))
 
     def place_of(self, command: Span) -> Place:
         stack = (*self._calls, command)
@@ -87,7 +85,7 @@ class Walker(Flow):
         functions = reversed(self.state.functions.items())
         names = [name for name, each in functions if self.texts.source_at(each.start) is own]
         arms = [partial(self._call_if_unused, name) for name in names]
-        self.fork([*arms, partial(self.block, [])], Choice("", arms=("", *names)), "functions")
+        self.fork([*arms, do_nothing], Choice("", arms=("", *names)), "functions")
         self.run_traps()
 
     def run_traps(self) -> None:
@@ -102,11 +100,11 @@ class Walker(Flow):
 
     def command(self, command: tree.Command) -> Status:
         words, state = command.words, self.state
-        assignments = [*takewhile(_assigned, words)]
+        assignments = [*takewhile(assigned_by, words)]
         words = words[len(assignments) :]
         if not words:
             with self.redirected(command.redirects):
-                values = [self._assign(word) for word in assignments]
+                values = [assign(self.expand, word) for word in assignments]
             self.tested = self.probe = None
             return all(values) or None
         first, *others = words
@@ -116,29 +114,26 @@ class Walker(Flow):
             # One mistake gives one finding, so each command is then read as it was meant.
             self.command(tree.Command([*assignments, *words[:index]], []))
             return self.command(tree.Command(words[index:], command.redirects))
-        if head in _DECLARERS:
-            self._declare(head, others)
+        if head in DECLARERS:
+            declare(self.expand, head, others)
             return True
         if head in ("[", "[[", "test"):
             return self._test(head, others)
-        if re.match(r"(for\s*)?\(\(", head):
-            origin = origins.of_text(state, first.start, first.end)
-            for name in re.findall(r"([A-Za-z_]\w*+)\s*+(?:\+\+|--|[-+*/]?=(?!=))", head):
-                state.forget(name, origin)
-            self.note(origin)
-            self.tested = next(self.numbers) + 1
+        if _ARITHMETIC.match(head):
+            self.note(self.expand.arithmetic(first.start, first.end))
+            self.tested = next(self.numbers)
             return None
         arguments = self.expand.words(words)
         # Assignments in front of a command last only as long as it does.
-        before = {name: state.get(name) for word in assignments if (name := _assigned(word))}
+        before = {name: state.get(name) for word in assignments if (name := assigned_by(word))}
         passing = before.keys() - state.exported
         with self.redirected(command.redirects):
             for word in assignments:
-                self._assign(word)
+                assign(self.expand, word)
             state.exported |= passing
             state.environment = [(name, origins.texts_of(state.get(name))) for name in before]
             state.command = (arguments, state.stdin)
-            self.site, self._site_end = first.start, first.end
+            self.site = first
             status = self._run(arguments) if arguments else True
         state.exported -= passing
         for name, binding in before.items():
@@ -150,7 +145,7 @@ class Walker(Flow):
         start = words[0].start
         text = self.texts.between(start, words[-1].end)
         joint = _GCLOUD_ON_NEXT_LINE.search(text)
-        starts = [word.start - start for word in words] if joint else []
+        starts = [word.start - start for word in words]
         if joint is None or joint.end() not in starts or not self.observer.is_in(text):
             return None
         # An indented line is meant as a continuation, such as a command to print.
@@ -164,62 +159,6 @@ class Walker(Flow):
     def _column(self, offset: int) -> int:
         source, start, _ = self.texts.span(offset, offset)
         return source.position(start)[1]
-
-    def _assign(self, word: Word) -> bool:
-        """Whether the value is known."""
-        state, (first, *others) = self.state, word.parts
-        match = _ASSIGNMENT.match(first.text) if isinstance(first, Literal) else None
-        if match is None or not isinstance(first, Literal):
-            return False
-        name, operator = match.groups()
-        state.purpose = name
-        if self.exports_all:
-            state.exported.add(name)
-        rest = first._replace(text=first.text[match.end() :], start=first.start + match.end())
-        items: Binding
-        if word.items is None:
-            items = (self.expand.whole(word._replace(parts=(rest, *others))),)
-            items = ((*[piece for piece in items[0] if piece.text],) or items[0][:1],)
-        else:
-            items = (*self.expand.words(word.items),)
-        openings = (self.texts.between(item.start, item.start + 1) for item in word.items or ())
-        if operator == "[" or "[" in openings:
-            state.blur(name, digest(origins.texts_of(items)))
-            return False
-        text = text_of(items[0]) if word.items is None else ""
-        if operator == "+=":
-            earlier = state.lookup(name)
-            earlier = (state.unknown_value(name, state.outside),) if earlier is None else earlier
-            state.spend(sum(map(len, earlier)) // 16)
-            is_text = word.items is None and earlier
-            items = ((*earlier[0], *items[0]), *earlier[1:]) if is_text else (*earlier, *items)
-        elif isinstance(text, Unknown) and not any(text.parts) and not _is_variable(text):
-            items = (state.unknown_value(name, passed_on(digest(text), [text])),)
-        state.set(name, items)
-        return isinstance(text, str)
-
-    def _declare(self, declarer: str, words: list[Word]) -> None:
-        written = [self.texts.between(word.start, word.end) for word in words]
-        options = "".join(text for text in written if text.startswith("-"))
-        is_local = declarer not in ("export", "readonly") and "g" not in options
-        for word, text in zip(words, written, strict=True):
-            name = _assigned(word) or text
-            if not name.isidentifier():
-                # `export $(cat .env)` may set any variable.
-                if re.match(r'"?(\$\(|`)', text):
-                    self.state.forget_variables(digest(origins.texts_of(self.expand.words([word]))))
-                continue
-            if declarer == "export" or "x" in options:
-                self.state.exported.add(name)
-            if is_local:
-                self.state.hide(name)
-            if name != text:
-                self._assign(word)
-            # These make a reference, a table or a sum of what is assigned.
-            if re.search("[nAlu]", options) or ("i" in options and not re.search(r"=\d+$", text)):
-                self.state.blur(name, origins.of_text(self.state, word.start, word.end))
-            elif name == text and is_local and self.running:
-                self.state.set(name, () if "a" in options else None)
 
     def _test(self, head: str, words: list[Word]) -> Status:
         words = words if head == "test" else words[:-1]
@@ -245,7 +184,7 @@ class Walker(Flow):
         # `if $FLAG` runs a variable that holds true or false.
         is_switch = not arguments and conditions.certain(head) is None
         self.tested = ("run", text_of(head)) if is_switch else None
-        if name in ("exit", "return", "break", "continue"):
+        if name in WAYS_OUT:
             return self._leave(name, arguments)
         if name in _STATUSES:
             self.note(digest(name))
@@ -255,8 +194,6 @@ class Walker(Flow):
             return None
         if name == "trap" and arguments:
             self.traps.append((words_in(arguments[0]), self.place()))
-        if name == "set":
-            self._set_options(" ".join(map(opening, arguments)))
         is_observed = self.observe(words)
         if self.open_conditions and not is_observed and name not in _SUCCEEDING:
             self.note(state.origin())
@@ -265,15 +202,12 @@ class Walker(Flow):
             tools.TOOLS[name](state, head, arguments)
             return True if name in _SUCCEEDING else None
         if not is_observed:
+            state.spend(_STEPS_PER_PROGRAM)
             self.observer.observe_other(words, state, self.place())
             tools.run_other(state, head, arguments)
         elif name not in tools.SILENT and state.stdout is not None:
             state.emit_unknown(head, output_origin(state))
         return None
-
-    def _set_options(self, options: str) -> None:
-        if all_export := re.match(r"([-+])\w*a", options):
-            self.exports_all = all_export[1] == "-"
 
     def _leave(self, how: str, arguments: list[Value]) -> Status:
         code = conditions.certain(arguments[0]) if arguments else None
@@ -283,7 +217,7 @@ class Walker(Flow):
             # A template stops until it is filled in. What follows is what it will then do.
             self.forget_in(self.last_test, only_defaults=False)
             self.gates = (*self.gates, "an exit")
-        elif how == "exit" or self.running or self.open_forks or how != "return":
+        elif how != "return" or self.running or self.open_forks:
             self.leaving = how
         return None if code is None else code == "0"
 
@@ -310,6 +244,9 @@ class Walker(Flow):
             return self._call(name, (*words[1:],))
         self.wrapped = (wrapped, self.place())
         self._call(name, (*words[1:],))
+        if name in self.optional_functions:
+            # This may be the stand-in for a dry run, which only prints the command.
+            self.observe(words)
         self.wrapped = self.tested = None
         return None
 
@@ -325,17 +262,15 @@ class Walker(Flow):
             state.set(variable, binding)
         return status
 
-    def within(self, name: str, run: Callable[[], Status], *, is_called: bool = True) -> Status:
+    def within(self, name: str, run: Arm, *, is_called: bool = True) -> Status:
         """Run what a `return` ends: a function, or a sourced file."""
-        outer, gates, calls = self.branches, self.gates, self._calls
-        site = self.site, self._site_end
-        self._calls = [*calls, self.texts.span(*site)] if is_called else calls
+        outer, gates, calls, site = self.branches, self.gates, self._calls, self.site
+        self._calls = [*self.place().stack] if is_called else calls
         self.running.append(name)
         exits = self.possible_exits
         status = self.until_left(("return",), run)
         self.running.pop()
-        self.branches, self._calls = outer, calls
-        self.site, self._site_end = site
+        self.branches, self._calls, self.site = outer, calls, site
         if exits == self.possible_exits:
             self.gates = gates
         self.leaving = "exit" if self.leaving == "exit" else None
@@ -349,17 +284,3 @@ def _probe_in(arguments: list[Value]) -> Probe | None:
     following = arguments[texts.index("describe") + 1 :]
     names = (text_of(word) for word in following if not opening(word).startswith("-"))
     return next(map(Probe, names), None)
-
-
-def _assigned(word: Word) -> str | None:
-    """The variable that the word assigns to."""
-    first = word.parts[0] if word.parts else None
-    if not isinstance(first, Literal) or first.quoted:
-        return None
-    match = _ASSIGNMENT.match(first.text)
-    return match[1] if match else None
-
-
-def _is_variable(text: Unknown) -> bool:
-    """Whether this is another variable's value, whose name is worth keeping."""
-    return all(re.match(r"\$[A-Za-z_]", hole) for hole in text.holes)

@@ -7,7 +7,7 @@ from trafficlint import limits
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.shell import tree
 from trafficlint.syntax.shell.grammar import Heredoc, Syntax, parse
-from trafficlint.syntax.shell.tree import Block, Command, Redirect, Statement, Word
+from trafficlint.syntax.shell.tree import Block, Command, Redirection, Statement, Word
 from trafficlint.syntax.shell.words import WordReader
 from trafficlint.syntax.size import check_size
 
@@ -21,13 +21,13 @@ class NotUnderstoodError(ParseError):
 
 
 def read_script(text: str) -> Block:
-    reader = _Reader(text)
+    reader = _StatementReader(text)
     return reader.block(reader.root.children)
 
 
 def command_extents(text: str) -> list[tuple[int, int]]:
     """Where each simple command starts and ends, its heredocs included."""
-    reader = _Reader(text)
+    reader = _StatementReader(text)
     reader.block(reader.root.children)
     return sorted(reader.extents)
 
@@ -54,7 +54,7 @@ def _operands(node: Syntax) -> Iterator[Syntax]:
             yield node
 
 
-class _Reader(WordReader):
+class _StatementReader(WordReader):
     def __init__(self, text: str) -> None:
         check_size(text, limits.SCRIPT_BYTES, limits.SCRIPT_TOKENS, "a script")
         super().__init__(text)
@@ -77,9 +77,6 @@ class _Reader(WordReader):
         if heredoc.end == len(self.text) and (line := padded.search(self.text, heredoc.start)):
             message = "this does not end the heredoc, which takes in the rest of the script"
             raise ParseError(message, line.start(1), "remove the space around the delimiter")
-
-    def substituted(self, node: Syntax) -> Block:
-        return self.block(node.children)
 
     def block(self, nodes: Iterable[Syntax]) -> Block:
         return [self.statement(node) for node in nodes if node.is_named and node.type != "comment"]
@@ -112,14 +109,12 @@ class _Reader(WordReader):
 
     def command(self, nodes: Iterable[Syntax]) -> Command:
         """A word after a redirection is one more of its targets to the grammar."""
-        flat = [
-            inner
-            for node in nodes
-            for inner in (node.children if node.type == "file_redirect" else [node])
-        ]
+        flat: list[Syntax] = []
+        for node in nodes:
+            flat += node.children if node.type == "file_redirect" else [node]
         runs: list[tuple[Syntax | None, list[Syntax]]] = [(None, [])]
         for node in flat:
-            if not node.is_named and node.type[:2].strip("&")[:1] in ("<", ">"):
+            if not node.is_named and node.type.startswith(("<", ">", "&>")):
                 runs.append((node, []))
             elif node.type != "file_descriptor":
                 runs[-1][1].append(node)
@@ -133,15 +128,15 @@ class _Reader(WordReader):
             self.extents.append((self.extent(flat[0])[0], max(word.end for word in places)))
         return command
 
-    def redirect(self, operator: Syntax, target: Word) -> Redirect:
+    def redirect(self, operator: Syntax, target: Word) -> Redirection:
         start, end = self.extent(operator)
         if start in self.heredocs:
-            return Redirect("<<", self.body(self.heredocs[start]))
+            return Redirection("<<", self.body(self.heredocs[start]))
         if self.text.startswith("<<<", start):
-            return Redirect("<<<", target)
+            return Redirection("<<<", target)
         descriptor = operator.prev_sibling
         start = self.extent(descriptor)[0] if descriptor else start
-        return Redirect(self.text[start:end].removeprefix("0"), target)
+        return Redirection(self.text[start:end].removeprefix("0"), target)
 
     def chain(self, node: Syntax, redirects: tuple[Syntax, ...]) -> tree.Chain:
         rest: list[tuple[str, Statement]] = []
@@ -177,14 +172,14 @@ class _Reader(WordReader):
                     condition = [tree.Negation(tree.Group(condition, []))]
                 return tree.While(condition, self.block(field("body")), start, end)
             case "c_style_for_statement":
-                counter = self.sum(start, self.extent(field("body")[0])[0])
+                counter = self.arithmetic(start, self.extent(field("body")[0])[0])
                 return tree.While([counter], self.block(field("body")), start, end)
             case "compound_statement" | "subshell" | "do_group" if children[0].type != "((":
                 return tree.Group(self.block(children), [], node.type == "subshell")
-        return self.sum(start, end)
+        return self.arithmetic(start, end)
 
-    def sum(self, start: int, end: int) -> Command:
-        """Arithmetic, as a command of one opaque word."""
+    def arithmetic(self, start: int, end: int) -> Command:
+        """As a command of one opaque word."""
         return Command([Word((tree.Opaque(start, end, True),), start, end)], [])
 
     def clause(self, node: Syntax) -> tuple[Block, Block]:

@@ -52,7 +52,7 @@ class Word(NamedTuple):
     items: "tuple[Word, ...] | None" = None
 
 
-class Redirect(NamedTuple):
+class Redirection(NamedTuple):
     """The `target` of a heredoc is its body."""
 
     operator: str
@@ -61,7 +61,7 @@ class Redirect(NamedTuple):
 
 class Command(NamedTuple):
     words: list[Word]
-    redirects: list[Redirect]
+    redirects: list[Redirection]
 
 
 class Pipeline(NamedTuple):
@@ -83,7 +83,7 @@ class Group(NamedTuple):
     """Braces, a subshell, or the redirections of any compound statement."""
 
     body: "Block"
-    redirects: list[Redirect]
+    redirects: list[Redirection]
     is_subshell: bool = False
 
 

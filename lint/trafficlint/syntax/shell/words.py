@@ -24,6 +24,7 @@ _BARE, _IN_STRING, _IN_BODY = (
     for escapable in (".", r'[$`\\"]', r"[$`\\]")
 )
 _PLAIN = re.compile(r"[\w=/.,:-]++")
+_TABBED_LINE = re.compile(r"(?m)(?:^\t+)?(.*\n?)")
 _NO_GAP = re.compile(r"(?:\\\r?\n)*")
 _BRACED = re.compile(r"\$\{(\w+|[@*]|#(?=\}))(?:\[([^\]]*)\])?(:?[-=?+]|(?=\})|.)")
 
@@ -36,7 +37,7 @@ class WordReader:
         self.shift = 0
         self.depth = 0
 
-    def substituted(self, node: Syntax) -> Block:
+    def block(self, nodes: Iterable[Syntax]) -> Block:
         raise NotImplementedError
 
     def descend(self) -> None:
@@ -46,23 +47,25 @@ class WordReader:
             raise limits.LimitError(message)
 
     def extent(self, node: Syntax) -> tuple[int, int]:
-        start, end = node.start_byte + self.shift, min(node.end_byte + self.shift, len(self.text))
+        start, end = node.start_byte + self.shift, node.end_byte + self.shift
+        if end > len(self.text):
+            start, end = min(start, len(self.text)), len(self.text)
         # Inside a string, a node takes in the space before it.
         while start < end and self.text[start].isspace():
             start += 1
-        return min(start, end), end
+        return start, end
 
     def words(self, nodes: Iterable[Syntax]) -> list[Word]:
         """The grammar cuts some words in two, so nodes that touch are one word."""
         runs: list[tuple[list[Syntax], int, int]] = []
         for node in nodes:
             start, end = self.extent(node)
-            if node.type == "comment" or start == end:
+            if start == end or node.type == "comment":
                 continue
-            run: list[Syntax] = []
+            run = [node]
             if runs and _NO_GAP.fullmatch(self.text, runs[-1][2], start):
                 run, start, _ = runs.pop()
-            run.append(node)
+                run.append(node)
             runs.append((run, start, end))
         return [self._word(*run) for run in runs]
 
@@ -91,9 +94,7 @@ class WordReader:
     def _untabbed(self, parts: list[Part]) -> Iterator[Part]:
         for part in parts:
             if isinstance(part, Literal) and "\t" in part.text:
-                lines = re.compile(r"(?m)(?:^\t+)?(.*\n?)").finditer(
-                    self.text, part.start, part.end
-                )
+                lines = _TABBED_LINE.finditer(self.text, part.start, part.end)
                 yield from (Literal(line[1], *line.span(1), True) for line in lines)
             else:
                 yield part
@@ -147,7 +148,7 @@ class WordReader:
             return [Literal(inside, start + 2, end - 1, True)]
         if node.type in _SUBSTITUTIONS and not node.has_error:
             is_file = node.type == "process_substitution"
-            return [Substitution(self.substituted(node), start, end, quoted or is_file, is_file)]
+            return [Substitution(self.block(node.children), start, end, quoted or is_file, is_file)]
         if head := _BRACED.match(text, start, end):
             operand = self._parts(node.children, head.end(), end - 1, special)
             return [Parameter(head[1], start, end, quoted, head[2], head[3], (*operand,))]

@@ -1,18 +1,16 @@
 """The steps of a Cloud Build configuration."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
 from itertools import pairwise
 
-from trafficlint.dialects.gcloud.hosts.job import Host, Job, Shell, replaced
 from trafficlint.dialects.gcloud.hosts.scalars import scalar, script
+from trafficlint.dialects.gcloud.hosts.text import replaced
 from trafficlint.dialects.gcloud.paths import START
+from trafficlint.dialects.gcloud.run import ShellFile
 from trafficlint.dialects.gcloud.values import (
     Value,
     as_default,
     joined,
-    known,
     opening,
     plain,
     split,
@@ -33,16 +31,16 @@ _ARGUMENTS = SHELL._replace(name="a list of arguments", special=r"""["'`$\\,\[\]
 
 
 class _Build:
-    def __init__(self, host: Host, root: Node) -> None:
-        self.host = host
+    def __init__(self, file: ShellFile, root: Node) -> None:
+        self.file = file
         self.root = root
         self._values: dict[str, Value] = {}
         self._open: list[str] = []
 
     def substitution(self, name: str) -> Value:
         node = self.root["substitutions"][name]
-        if name in self.host.given:
-            return plain(self.host.given[name])
+        if name in self.file.given:
+            return plain(self.file.given[name])
         # An empty default stands for a value that the trigger gives.
         if node.absent or node.value == "" or name in self._open or len(self._open) > _DEEPEST:
             return plain(Unknown.named(f"${name}"))
@@ -91,7 +89,7 @@ class _Build:
                     return self.filled(script(string))
         # A waiver above the list covers all of it, as one above a command does.
         stretch = Embedded(arguments.key_end, arguments.end, _ARGUMENTS, is_folded=True)
-        self.host.source.embedded.append(stretch)
+        self.file.source.embedded.append(stretch)
         words = [_quoted(self.filled(scalar(node))) for node in nodes]
         if program:
             named_by = step["entrypoint"] or step["name"]
@@ -104,16 +102,14 @@ def _quoted(value: Value) -> Value:
     return (Piece("'", start, start), *joined(split(value, "'"), "'\\''"), Piece("'", end, end))
 
 
-def jobs(host: Host, root: Node) -> Iterator[Job]:
-    build = _Build(host, root)
+def run_steps(file: ShellFile, root: Node) -> None:
+    build = _Build(file, root)
     steps = [(step, text) for step in root["steps"].items if (text := build.shell_of(step))]
-    if any(host.matters(str(text_of(text))) for _, text in steps):
-        yield Job("", partial(_run_steps, build, steps))
-
-
-def _run_steps(build: _Build, steps: list[tuple[Node, Value]], shell: Shell) -> None:
+    if not any(file.matters(text) for _, text in steps):
+        return
+    shell = file.start()
     for step, text in steps:
         # The build's source is this file's folder, or one above it.
         folder = build.filled(scalar(step["dir"]))
-        start = join([START, "/", text_of(folder)]) if known(folder) != "" else None
+        start = join([START, "/", text_of(folder)]) if text_of(folder) else None
         shell.run(text, build.variables(step), start)

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 from trafficlint.dialects.document import unread
 from trafficlint.dialects.gcloud.commands import OUR_COMMANDS
-from trafficlint.dialects.gcloud.hosts.job import Condition, Host, Job, Shell, replaced
 from trafficlint.dialects.gcloud.hosts.scalars import mark_as_shell, scalar
+from trafficlint.dialects.gcloud.hosts.text import replaced
 from trafficlint.dialects.gcloud.paths import HERE, TOP
+from trafficlint.dialects.gcloud.run import RunCondition, ShellFile, ShellRun
 from trafficlint.dialects.gcloud.values import Value, known, plain, split, text_of
 from trafficlint.tree import Node, Text, Unknown, digest
 
@@ -22,15 +22,19 @@ _ENVIRONMENT_FILE = "GITHUB_ENV"
 _MAY_WRITE = re.compile(r"GITHUB_ENV|>|\btee\b|\.(?:ya?ml|json)\b")
 
 
-def jobs(host: Host, root: Node) -> Iterator[Job]:
+def run_jobs(file: ShellFile, root: Node) -> None:
     listed = {"action": root["runs"]} if root["runs"].is_mapping else root["jobs"].fields
     for name, job in listed.items():
         steps = job["steps"].items
         for step in steps:
             mark_as_shell(step["run"])
-            _note_unread(root, job, step, host)
-        if any(host.matters(step["run"].text or "") for step in steps):
-            yield Job(name, partial(_run_job, host, root, job))
+            _note_unread(root, job, step, file)
+        if any(_matters(file, step) for step in steps):
+            _run_job(file, root, job, file.start(name))
+
+
+def _matters(file: ShellFile, step: Node) -> bool:
+    return file.reader.mentions.is_in(step["run"].text or "")
 
 
 def _setting(root: Node, job: Node, step: Node, key: str) -> Node:
@@ -42,24 +46,19 @@ def _is_bash(root: Node, job: Node, step: Node) -> bool:
     return bool(re.match(r"(\S*/)?(ba|z)?sh\b", _setting(root, job, step, "shell").text or default))
 
 
-def _note_unread(root: Node, job: Node, step: Node, host: Host) -> None:
+def _note_unread(root: Node, job: Node, step: Node, file: ShellFile) -> None:
     others = [*step["with"].fields.values(), *([] if _is_bash(root, job, step) else [step["run"]])]
     for node in others:
-        if OUR_COMMANDS.search(node.text or ""):
+        if node.text and OUR_COMMANDS.search(node.text):
             help = "run it in a step whose shell is bash"
-            host.documents.append(
-                unread(node.key_span, "this gcloud command", help, node.text or "")
-            )
+            file.documents.append(unread(node.key_span, "this gcloud command", help, node.text))
 
 
-def _run_job(host: Host, root: Node, job: Node, shell: Shell) -> None:
-    variables: dict[str, Value] = {
-        "GITHUB_WORKSPACE": plain(TOP),
-        "GITHUB_ACTION_PATH": plain(HERE),
-    }
+def _run_job(file: ShellFile, root: Node, job: Node, shell: ShellRun) -> None:
+    variables = {"GITHUB_WORKSPACE": plain(TOP), "GITHUB_ACTION_PATH": plain(HERE)}
     variables[_ENVIRONMENT_FILE] = plain(Unknown.named(f"${_ENVIRONMENT_FILE}"))
     shell.written_to(_ENVIRONMENT_FILE)
-    expressions = _Expressions(host, root, job)
+    expressions = _Expressions(file, root, job)
     for holder in (root, job):
         variables |= expressions.environment(holder, variables)
     if job["if"]:
@@ -68,23 +67,22 @@ def _run_job(host: Host, root: Node, job: Node, shell: Shell) -> None:
         if re.match(_SETS_PROJECT, step["uses"].text or "") and step["with"]["project_id"]:
             project = expressions.filled(scalar(step["with"]["project_id"]), variables)
             variables["CLOUDSDK_CORE_PROJECT"] = project
-        if host.matters(step["run"].text or ""):
+        if _matters(file, step):
             break
     steps = [step for step in job["steps"].items if step["run"].text and _is_bash(root, job, step)]
     # One condition alone leaves no alternative to show.
-    has_choice = sum(bool(s["if"]) and host.matters(s["run"].text or "") for s in steps) > 1
+    has_choice = sum(_matters(file, step) for step in steps if step["if"]) > 1
     for step in steps:
-        text = step["run"].text or ""
-        if not (host.matters(text) or _MAY_WRITE.search(text)):
+        text, matters = str(step["run"].text), _matters(file, step)
+        if not (matters or _MAY_WRITE.search(text)):
             continue
         own = variables | expressions.environment(step, variables)
         folder = _setting(root, job, step, "working-directory")
         start = text_of(expressions.filled(scalar(folder), own)) if folder else "."
         origin = expressions.origin(str(step["if"].value), own) if step["if"] else ""
-        forks = origin and (has_choice or not host.matters(text))
-        if origin and not forks:
-            shell.depend_on(origin)
-        conditions = [Condition(origin)] if forks else []
+        conditions = [RunCondition(origin)] if origin else []
+        if origin and matters and not has_choice:
+            shell.depend_on(conditions.pop().digest)
         shell.run(expressions.filled(scalar(step["run"]), own), own, start, conditions)
         if added := shell.written_to(_ENVIRONMENT_FILE):
             variables |= _added_variables(added, text, variables)
@@ -112,15 +110,14 @@ def _added_variables(added: Value, text: str, variables: Mapping[str, Value]) ->
 class _Expressions:
     """`${{ env.NAME }}` is followed. Any other is unknown."""
 
-    def __init__(self, host: Host, root: Node, job: Node) -> None:
-        self.host = host
+    def __init__(self, file: ShellFile, root: Node, job: Node) -> None:
+        self.file = file
         self.root = root
         self.job = job
 
     def environment(self, holder: Node, outer: Mapping[str, Value]) -> dict[str, Value]:
-        return {
-            name: self.filled(scalar(node), outer) for name, node in holder["env"].fields.items()
-        }
+        written = holder["env"].fields
+        return {name: self.filled(scalar(node), outer) for name, node in written.items()}
 
     def filled(self, value: Value, variables: Mapping[str, Value]) -> Value:
         return replaced(value, _EXPRESSION, lambda match: self._value(match[1].strip(), variables))
@@ -129,7 +126,7 @@ class _Expressions:
         context, _, name = expression.partition(".")
         if context == "env" and name in variables:
             return variables[name]
-        text: Text | None = self.host.given.get(expression, _FOLDERS.get(expression))
+        text: Text | None = self.file.given.get(expression, _FOLDERS.get(expression))
         if text is None:
             # Any more than a name may hold a secret.
             shown = expression if re.fullmatch(r"[\w.-]{1,80}", expression) else "..."
@@ -162,10 +159,11 @@ class _Expressions:
         """Its declaration, and what the project's other workflows pass for it."""
         holders = [self.root, *self.root["on"].fields.values()]
         defaults = [each["inputs"][name]["default"].plain() for each in holders]
-        folder, file = os.path.split(self.host.source.path)
-        callers = self.host.mentioning(
-            os.path.basename(folder) if file.startswith("action.") else file
-        )
+        folder, own_name = os.path.split(self.file.source.path)
+        used_as = os.path.basename(folder) if own_name.startswith("action.") else own_name
+        reader = self.file.reader
+        pipelines = filter(None, map(reader.project.source, reader.mentions.pipelines))
+        callers = [source for source in pipelines if used_as in source.text]
         line = re.compile(rf"(?m)^[ \t]*{re.escape(name)}:(.*)")
         passed = [value.strip() for source in callers for value in line.findall(source.text)]
-        return [*filter(lambda default: default is not None, defaults)], passed
+        return [default for default in defaults if default is not None], passed

@@ -2,17 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import partial
 
-from trafficlint.dialects.gcloud.hosts.job import (
-    Host,
-    Job,
-    Shell,
-    replaced,
-    steps_for,
-)
 from trafficlint.dialects.gcloud.hosts.scalars import scalar, script
+from trafficlint.dialects.gcloud.hosts.text import replaced, steps_for
 from trafficlint.dialects.gcloud.paths import TOP
+from trafficlint.dialects.gcloud.run import ShellFile, ShellRun
 from trafficlint.dialects.gcloud.values import Value, as_default, joined, plain, text_of
 from trafficlint.tree import ABSENT, Node, Unknown, digest
 
@@ -26,15 +20,15 @@ _DEEPEST = 11
 
 
 class _Pipeline:
-    def __init__(self, host: Host, documents: list[Node]) -> None:
-        self.host = host
+    def __init__(self, file: ShellFile, documents: list[Node]) -> None:
+        self.file = file
         self.root, self.header = documents[-1], documents[0]["spec"]
         self._scripts: dict[int, Value] = {}
-        self._spend = host.budget.spend
+        self._spend = file.budget.spend
 
     def lineage(self, job: Node, depth: int = 0) -> list[Node]:
         """The jobs that it extends, and then itself."""
-        self._spend(1)
+        self._spend(2)
         names = (job["extends"].items or [job["extends"]]) if depth < _DEEPEST else []
         parents = (self.root[name.text] for name in names if name.text)
         return [*(each for parent in parents for each in self.lineage(parent, depth + 1)), job]
@@ -61,7 +55,7 @@ class _Pipeline:
     def _input(self, match: re.Match[str]) -> Value:
         declared = self.header["inputs"][match[1].removeprefix("inputs.")]["default"].plain()
         unknown = Unknown.named(f"$[[{match[1]}]]", origin=digest(match[0].split(), declared))
-        return plain(self.host.given.get(match[1], unknown))
+        return plain(self.file.given.get(match[1], unknown))
 
     def section(self, lineage: list[Node], key: str) -> list[Value]:
         holders = [*reversed(lineage), self.root["default"], self.root]
@@ -81,27 +75,26 @@ class _Pipeline:
         for node in (node for each in choosers for node in each.walk()):
             if node.key and node.key.isupper():
                 earlier = text_of(written.get(node.key, plain("")))
-                written[node.key] = plain(
-                    Unknown.named(f"${node.key}", origin=digest(origin, earlier))
-                )
-        written |= {name: plain(text) for name, text in self.host.given.items() if name in written}
+                unknown = Unknown.named(f"${node.key}", origin=digest(origin, earlier))
+                written[node.key] = plain(unknown)
+        written |= {name: plain(text) for name, text in self.file.given.items() if name in written}
         return {name: self._expanded(name, written, ()) for name in written}
 
     def _expanded(self, name: str, written: Mapping[str, Value], outer: tuple[str, ...]) -> Value:
         if name not in written or name in outer or len(outer) > _DEEPEST:
-            return plain(self.host.given.get(name, Unknown.named(f"${name}")))
+            return plain(self.file.given.get(name, Unknown.named(f"${name}")))
 
         def inner(match: re.Match[str]) -> Value:
             used = match[1] or match[2]
             return self._expanded(used, written, (*outer, name)) if used else plain("$")
 
         value = replaced(written[name], _VARIABLE, inner)
-        self._spend(steps_for(value))
+        self._spend(2 * steps_for(value))
         return value
 
 
-def jobs(host: Host, documents: list[Node]) -> Iterator[Job]:
-    pipeline = _Pipeline(host, documents)
+def run_jobs(file: ShellFile, documents: list[Node]) -> None:
+    pipeline = _Pipeline(file, documents)
     fields = pipeline.root.fields
     listed = {name: job for name, job in fields.items() if name not in _NOT_JOBS and job.is_mapping}
     used: set[int] = set()
@@ -109,14 +102,14 @@ def jobs(host: Host, documents: list[Node]) -> Iterator[Job]:
     for name in sorted(listed, key=lambda name: name.startswith(".")):
         lineage = pipeline.lineage(listed[name])
         before, main, after = (pipeline.section(lineage, key) for key in _SCRIPTS)
-        lines = [line for line in (*before, *main, *after) if host.matters(str(text_of(line)))]
+        lines = [line for line in (*before, *main, *after) if file.matters(line)]
         if lines and not (name.startswith(".") and all(line[0].start in used for line in lines)):
             used.update(line[0].start for line in lines)
-            yield Job(name, partial(_run_job, pipeline, lineage, [[*before, *main], after]))
+            _run_job(pipeline, lineage, [[*before, *main], after], file.start(name))
 
 
 def _run_job(
-    pipeline: _Pipeline, lineage: list[Node], processes: list[list[Value]], shell: Shell
+    pipeline: _Pipeline, lineage: list[Node], processes: list[list[Value]], shell: ShellRun
 ) -> None:
     if conditions := [each[key].plain() for each in lineage for key in _CONDITIONS if each[key]]:
         shell.depend_on(digest(conditions))

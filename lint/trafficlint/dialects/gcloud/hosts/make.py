@@ -2,15 +2,15 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from trafficlint.dialects.gcloud.hosts.job import Condition, Host, Job, Runs, Shell
-from trafficlint.dialects.gcloud.hosts.make_variables import Variable, with_variables
-from trafficlint.dialects.gcloud.hosts.makefile import Makefile
+from trafficlint.dialects.gcloud.hosts.make_variables import Scope, Variable, with_variables
+from trafficlint.dialects.gcloud.hosts.makefile import Makefile, RecipeLine
 from trafficlint.dialects.gcloud.paths import HERE
+from trafficlint.dialects.gcloud.run import ShellFile
 from trafficlint.dialects.gcloud.values import (
+    FlatText,
     Value,
     joined,
     opening,
@@ -22,22 +22,17 @@ from trafficlint.dialects.gcloud.values import (
 
 _LINE = re.compile(r"[ \t@+-]*+((?:\\\n|[^\n])*+)\n?")
 _SUB_MAKE = re.compile(r"make(?: +(?:-s|--no-print-directory|--silent|\w[^\s;&|<>'\"\\]*+))++ *")
-_STEPS_PER_LINE = 4
+_STEPS_PER_LINE = 8
 
 
-class _Command(NamedTuple):
-    text: Value
-    variables: Mapping[str, Value]
-    conditions: tuple[Condition, ...]
-
-
-class _Plan:
+class _Goal:
     """What making one goal runs, in order."""
 
     def __init__(self, makefile: Makefile, wanted: set[str]) -> None:
         self.makefile = makefile
         self.wanted = wanted
-        self.commands: list[_Command] = []
+        # Each line, with the variables that it is given.
+        self.commands: list[tuple[RecipeLine, dict[str, Value]]] = []
         self.reached: set[str] = set()
         # With what each target was made, which tells one plan from another.
         self.made: list[object] = []
@@ -59,61 +54,53 @@ class _Plan:
             for other in target.prerequisites:
                 self.make(other, inherited, given, done)
             scope = ChainMap(given, inherited, makefile.variables)
-            for text, conditions in _lines(makefile, name, scope):
-                if sub_make := _sub_make(text):
+            for line in _lines(makefile, name, scope):
+                if sub_make := _sub_make(line.text):
                     goals, passed = sub_make
                     # A new Make starts afresh, but what is under way would only recur.
                     for goal in goals:
                         self.make(goal, {}, given | passed, {*self._open})
                 else:
-                    self._add(text, scope, {*given}, conditions)
+                    self._add(line, scope, given)
         self._open.pop()
 
-    def _add(
-        self,
-        text: Value,
-        scope: Mapping[str, Variable],
-        given: set[str],
-        conditions: tuple[Condition, ...],
-    ) -> None:
-        makefile = self.makefile
-        names = scope if makefile.exports_all else (makefile.exported | given) & scope.keys()
+    def _add(self, line: RecipeLine, scope: Scope, given: Scope) -> None:
+        makefile, text = self.makefile, line.text
+        names = scope if makefile.exports_all else {*makefile.exported, *given} & scope.keys()
         variables = {name: makefile.expander.lookup(name, scope) for name in names}
         makefile.expander.spend(len(variables) // 4)
-        self.commands.append(_Command(text, variables, conditions))
-        if makefile.host.matters(str(text_of(text))):
+        self.commands.append((line, variables))
+        if makefile.file.matters(text):
             values = sorted((name, str(text_of(value))) for name, value in variables.items())
             self.made.append((text, *values))
 
 
-def _lines(
-    makefile: Makefile, name: str, scope: Mapping[str, Variable]
-) -> Iterator[tuple[Value, tuple[Condition, ...]]]:
+def _lines(makefile: Makefile, name: str, scope: Scope) -> list[RecipeLine]:
     """Each text that gets a shell of its own."""
     automatic = {} if "%" in name else {"@": Variable(plain(name))}
     lines = []
     for text, conditions in makefile.targets[name].recipe:
         makefile.expander.spend(_STEPS_PER_LINE)
-        runs = Runs(makefile.expander.expand(text, with_variables(scope, automatic)))
-        matches = (match for match in _LINE.finditer(runs.text) if match[1].strip())
-        lines += [(runs.between(*match.span(1)), conditions) for match in matches]
-    if lines and ".ONESHELL" in makefile.targets and len({each for _, each in lines}) == 1:
-        lines = [(joined([text for text, _ in lines], "\n"), lines[0][1])]
-    yield from lines
+        flat = FlatText(makefile.expander.expand(text, with_variables(scope, automatic)))
+        matches = (match for match in _LINE.finditer(flat.text) if match[1].strip())
+        lines += [RecipeLine(flat.between(*match.span(1)), conditions) for match in matches]
+    if ".ONESHELL" in makefile.targets and len({each for _, each in lines}) == 1:
+        return [RecipeLine(joined([text for text, _ in lines], "\n"), lines[0].conditions)]
+    return lines
 
 
 def _sub_make(text: Value) -> tuple[list[str], dict[str, Variable]] | None:
     """The goals and variables of a line that only runs Make again in the same folder."""
-    if not _SUB_MAKE.fullmatch(Runs(text).text):
+    if not _SUB_MAKE.fullmatch(FlatText(text).text):
         return None
     words = [split(word, "=", 1) for word in words_in(text)[1:] if opening(word)[:1] != "-"]
     goals = [str(text_of(word[0])) for word in words if len(word) == 1]
     return goals, {opening(word[0]): Variable(word[1]) for word in words if len(word) == 2}
 
 
-def jobs(host: Host) -> Iterator[Job]:
-    makefile = Makefile(host)
-    host.entered.update(makefile.included - {host.source.path})
+def run_goals(file: ShellFile) -> None:
+    makefile = Makefile(file)
+    file.sourced.update(makefile.included - {file.source.path})
     names = [name for name in makefile.targets if not re.fullmatch(r"\.[A-Z_]+", name)]
     at_start = {**makefile.expander.evaluated}
     graph = _graph_of(makefile, names, at_start)
@@ -126,12 +113,14 @@ def jobs(host: Host) -> Iterator[Job]:
         if name in graph.users and name in reached:
             continue
         makefile.expander.evaluated = {**at_start}
-        plan = _Plan(makefile, worth_making)
+        plan = _Goal(makefile, worth_making)
         plan.make(name, {}, {}, set())
         reached |= plan.reached
         if (*plan.made,) not in plans:
             plans.add((*plan.made,))
-            yield Job(name, partial(_run_commands, plan.commands))
+            shell = file.start(name)
+            for (text, conditions), variables in plan.commands:
+                shell.run(text, variables, HERE, conditions)
 
 
 class _Graph(NamedTuple):
@@ -163,13 +152,8 @@ def _graph_of(makefile: Makefile, names: list[str], at_start: Mapping[str, Value
         called = [goal for goals, _ in filter(None, map(_sub_make, texts)) for goal in goals]
         for other in (*target.prerequisites, *called):
             graph.users.setdefault(other, set()).add(name)
-        if any(makefile.host.matters(str(text_of(text))) for text in texts):
+        if any(makefile.file.matters(text) for text in texts):
             graph.ours.append(name)
         elif makefile.expander.evaluated != at_start:
             graph.setters.add(name)
     return graph
-
-
-def _run_commands(commands: list[_Command], shell: Shell) -> None:
-    for text, variables, conditions in commands:
-        shell.run(text, variables, HERE, conditions)

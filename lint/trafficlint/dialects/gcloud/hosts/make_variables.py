@@ -7,9 +7,18 @@ from contextlib import contextmanager
 from typing import NamedTuple, cast
 
 from trafficlint import limits
-from trafficlint.dialects.gcloud.hosts.job import Condition, Host, Runs, placed, steps_for
+from trafficlint.dialects.gcloud.hosts.text import placed, steps_for
 from trafficlint.dialects.gcloud.paths import HERE, from_folder
-from trafficlint.dialects.gcloud.values import Value, joined, known, plain, text_of, words_in
+from trafficlint.dialects.gcloud.run import RunCondition, ShellFile
+from trafficlint.dialects.gcloud.values import (
+    FlatText,
+    Value,
+    joined,
+    known,
+    plain,
+    text_of,
+    words_in,
+)
 from trafficlint.syntax.expansion import Piece
 from trafficlint.tree import Unknown, digest, filled
 
@@ -37,32 +46,32 @@ def closing_of(text: str, start: int) -> int:
     return len(text)
 
 
-def split_outside(value: Value, separators: str, most: int = -1) -> list[Value]:
+def split_outside(value: Value, separators: str, most: int | None = None) -> list[Value]:
     """Split at those characters, except inside a reference."""
-    runs, start, at = Runs(value), 0, 0
+    flat, start, at = FlatText(value), 0, 0
     parts: list[Value] = []
     marks = re.compile(rf"\$[$({{]|[{re.escape(separators)}]")
-    while len(parts) != most and (mark := marks.search(runs.text, at)):
+    while len(parts) != most and (mark := marks.search(flat.text, at)):
         at = mark.end()
         if mark[0] in ("$(", "${"):
-            at = closing_of(runs.text, at - 1)
+            at = closing_of(flat.text, at - 1)
         elif mark[0] != "$$":
-            parts.append(runs.between(start, mark.start()))
+            parts.append(flat.between(start, mark.start()))
             start = at
-    return [*parts, runs.between(start, len(runs.text))]
+    return [*parts, flat.after(start)]
 
 
 def stripped(value: Value) -> Value:
-    runs = Runs(value)
-    end = len(runs.text.rstrip())
-    return runs.between(min(len(runs.text) - len(runs.text.lstrip()), end), end)
+    flat = FlatText(value)
+    end = len(flat.text.rstrip())
+    return flat.between(min(len(flat.text) - len(flat.text.lstrip()), end), end)
 
 
-class Expander:
-    def __init__(self, host: Host) -> None:
-        self.host = host
+class MakeExpander:
+    def __init__(self, file: ShellFile) -> None:
+        self.file = file
         self._depth = 0
-        self.spend = host.budget.spend
+        self.spend = file.budget.spend
         self._open: set[str] = set()
         # What `$(eval NAME = ...)` has set.
         self.evaluated: dict[str, Value] = {}
@@ -71,31 +80,31 @@ class Expander:
     def deeper(self) -> Iterator[None]:
         self._depth += 1
         if self._depth > limits.SCRIPT_DEPTH:
-            message = f"its variables and targets nest past the limit of {limits.SCRIPT_DEPTH}"
-            raise limits.LimitError(f"{message} levels")
-        self.spend(1)
+            most = f"the limit of {limits.SCRIPT_DEPTH} levels"
+            raise limits.LimitError(f"its variables and targets nest past {most}")
+        self.spend(4)
         yield
         self._depth -= 1
 
     def expand(self, value: Value, scope: Scope) -> Value:
-        runs, done = Runs(value), 0
-        text = runs.text
+        flat, done = FlatText(value), 0
+        text = flat.text
         pieces: list[Piece] = []
         self.spend(len(text) // 64)
         while 0 <= (start := text.find("$", done)) < len(text) - 1:
             is_bracketed = text[start + 1] in _BRACKETS
             end = min(closing_of(text, start + 1), len(text) - 1) if is_bracketed else start + 1
-            inside = runs.between(start + 2, end) if is_bracketed else runs.between(end, end + 1)
+            inside = flat.between(start + 2, end) if is_bracketed else flat.between(end, end + 1)
             with self.deeper():
                 result = plain("$") if text[start + 1] == "$" else self._reference(inside, scope)
             self.spend(steps_for(result))
-            pieces += (*runs.between(done, start), *placed(result, runs.between(start, end + 1)))
+            pieces += (*flat.between(done, start), *placed(result, flat.between(start, end + 1)))
             done = end + 1
-        return (*pieces, *runs.between(done, len(text))) if done else value
+        return (*pieces, *flat.after(done)) if done else value
 
     def lookup(self, name: str, scope: Scope) -> Value:
-        if name in self.host.given:
-            return plain(self.host.given[name])
+        if name in self.file.given:
+            return plain(self.file.given[name])
         if name in self.evaluated:
             return self.evaluated[name]
         # Make refuses a variable that refers to itself.
@@ -110,9 +119,9 @@ class Expander:
         return plain("make" if name == "MAKE" else Unknown.named(f"${name}"))
 
     def _reference(self, inside: Value, scope: Scope) -> Value:
-        runs = Runs(inside)
-        if function := _FUNCTION.match(runs.text):
-            arguments = split_outside(runs.between(function.end(), len(runs.text)), ",")
+        flat = FlatText(inside)
+        if function := _FUNCTION.match(flat.text):
+            arguments = split_outside(flat.after(function.end()), ",")
             return self._call(function[1], arguments, scope)
         text = text_of(self.expand(inside, scope))
         if isinstance(text, str) and ":" not in text:
@@ -136,10 +145,8 @@ class Expander:
             return joined(words_in(first), " ") or plain("")
         if function == "foreach" and name and len(arguments) > 2:
             items, body = words_in(self.expand(arguments[1], scope)), joined(arguments[2:], ",")
-            passes = (
-                self.expand(body, with_variables(scope, {name: Variable(item)})) for item in items
-            )
-            return joined(passes, " ") or plain("")
+            scopes = (with_variables(scope, {name: Variable(item)}) for item in items)
+            return joined([self.expand(body, each) for each in scopes], " ") or plain("")
         others = [self.expand(argument, scope) for argument in arguments[1:]]
         if function == "call" and name in scope:
             numbered = {str(number): Variable(each) for number, each in enumerate(others, 1)}
@@ -147,17 +154,17 @@ class Expander:
         if function == "if" and name is not None and others:
             return others[0] if name else joined(others[1:], ",") or plain("")
         if function == "subst" and name and len(others) == 2:
-            old, new, text = name, known(others[0]), known(others[1])
+            new, text = map(known, others)
             if new is not None and text is not None:
                 self.spend(len(text) * len(new) // 64)
-                return plain(text.replace(old, new))
+                return plain(text.replace(name, new))
         if function == "or" and name:
             return first
         return self._not_evaluated(function, [first, *others])
 
     def _not_evaluated(self, function: str, arguments: Sequence[Value]) -> Value:
         """Its result depends on its arguments, and on any file that they name."""
-        paths = self.host.paths
+        paths = self.file.paths
         words = (text_of(word) for argument in arguments for word in words_in(argument))
         names = (from_folder(HERE, word) for word in words if "." in filled(word))
         contents = [paths.contents(file).digest for name in names for file in paths.matching(name)]
@@ -166,13 +173,13 @@ class Expander:
 
     def _eval(self, text: Value) -> Value:
         """Only an assignment is followed, which is how a recipe sets a variable."""
-        runs = Runs(text)
-        if match := re.match(r"([\w.-]+)\s*:{0,2}=\s*", runs.text):
-            self.evaluated[match[1]] = runs.between(match.end(), len(runs.text))
+        flat = FlatText(text)
+        if match := re.match(r"([\w.-]+)\s*:{0,2}=\s*", flat.text):
+            self.evaluated[match[1]] = flat.after(match.end())
         return plain("")
 
     def on_some_runs(
-        self, name: str, new: Variable, scope: Scope, conditions: Sequence[Condition]
+        self, name: str, new: Variable, scope: Scope, conditions: Sequence[RunCondition]
     ) -> Variable:
         """What is known of a variable that is set under conditions which only a run can decide."""
         earlier = self.lookup(name, scope)

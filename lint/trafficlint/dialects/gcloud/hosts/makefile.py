@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from trafficlint import limits
 from trafficlint.dialects.gcloud import conditions
-from trafficlint.dialects.gcloud.hosts.job import Condition, Host, Runs, lines_of
 from trafficlint.dialects.gcloud.hosts.make_variables import (
-    Expander,
+    MakeExpander,
     Scope,
     Variable,
     split_outside,
     stripped,
 )
+from trafficlint.dialects.gcloud.hosts.text import lines_of
 from trafficlint.dialects.gcloud.paths import HERE, from_folder
+from trafficlint.dialects.gcloud.run import RunCondition, ShellFile
 from trafficlint.dialects.gcloud.values import (
+    FlatText,
     Value,
     as_default,
     cut,
@@ -43,10 +45,10 @@ _DIRECTIVE = re.compile(r"\s*+(else\s++)?(ifn?eq|ifn?def|else|endif|-?s?include|
 
 class RecipeLine(NamedTuple):
     text: Value
-    conditions: tuple[Condition, ...]
+    conditions: tuple[RunCondition, ...]
 
 
-class Target(NamedTuple):
+class MakeTarget(NamedTuple):
     prerequisites: list[str]
     recipe: list[RecipeLine]
     variables: dict[str, Variable]
@@ -57,27 +59,27 @@ class _Block(NamedTuple):
 
     is_taken: bool | None
     # What has to hold for the current arm, of the tests that are not decided.
-    conditions: tuple[Condition, ...]
+    conditions: tuple[RunCondition, ...]
     # Whether an earlier arm is certainly taken.
     is_settled: bool = False
 
 
 class Makefile:
-    def __init__(self, host: Host) -> None:
-        self.host = host
-        self.expander = Expander(host)
+    def __init__(self, file: ShellFile) -> None:
+        self.file = file
+        self.expander = MakeExpander(file)
         self.variables: dict[str, Variable] = {}
         self.exported: set[str] = set()
         self.exports_all = False
-        self.targets: dict[str, Target] = defaultdict(lambda: Target([], [], {}))
-        self.included: set[str] = {host.source.path}
+        self.targets: dict[str, MakeTarget] = defaultdict(lambda: MakeTarget([], [], {}))
+        self.included: set[str] = {file.source.path}
         self._blocks: list[_Block] = []
         # The targets of the rule whose recipe is being read.
         self._current: list[str] = []
-        self._read(host.source, 0)
+        self._read(file.source, 0)
 
     @property
-    def _conditions(self) -> tuple[Condition, ...]:
+    def _conditions(self) -> tuple[RunCondition, ...]:
         return (*(each for block in self._blocks for each in block.conditions),)
 
     def _read(self, source: Source, base: int) -> None:
@@ -109,8 +111,8 @@ class Makefile:
             self.targets[name].recipe.append(line)
 
     def _conditional(self, line: Value) -> bool:
-        runs = Runs(line)
-        match = _DIRECTIVE.match(runs.text)
+        flat = FlatText(line)
+        match = _DIRECTIVE.match(flat.text)
         if match is None or not match[2].startswith(("if", "else", "endif")):
             return False
         is_later_arm = bool(match[1]) or match[2] in ("else", "endif")
@@ -121,8 +123,8 @@ class Makefile:
             self._blocks.append(_Block(False, (), is_settled=True))
             return True
         failed = [each._replace(holds=False) for each in earlier.conditions]
-        holds, origin = self._test(match[2], runs.between(match.end(), len(runs.text)))
-        own = [Condition(origin)] if holds is None else []
+        holds, origin = self._test(match[2], flat.after(match.end()))
+        own = [RunCondition(origin)] if holds is None else []
         is_taken = None if holds is not False and (failed or own) else holds
         self._blocks.append(_Block(is_taken, (*failed, *own), is_settled=holds is True))
         return True
@@ -131,15 +133,15 @@ class Makefile:
         """Its answer, and a digest of what it asks."""
         if word == "else":
             return True, ""
-        runs = Runs(stripped(rest))
+        flat = FlatText(stripped(rest))
         if word.endswith("def"):
-            sides = [self.expander.lookup(runs.text, self.variables), plain("")]
-        elif runs.text.startswith("("):
-            sides = split_outside(runs.between(1, len(runs.text) - 1), ",", 1)
+            sides = [self.expander.lookup(flat.text, self.variables), plain("")]
         else:
-            sides = split(stripped(rest), "[\"']")[1::2]
-        if not word.endswith("def"):
-            sides = [stripped(self.expander.expand(side, self.variables)) for side in sides]
+            if flat.text.startswith("("):
+                written = split_outside(flat.between(1, len(flat.text) - 1), ",", 1)
+            else:
+                written = split(rest, "[\"']")[1::2]
+            sides = [stripped(self.expander.expand(side, self.variables)) for side in written]
         texts = [*map(conditions.certain, sides)]
         origin = digest(word, [*map(text_of, sides)])
         if len(texts) != 2 or None in texts:
@@ -147,15 +149,15 @@ class Makefile:
         return (texts[0] == texts[1]) == (word in ("ifeq", "ifndef")), origin
 
     def _statement(self, line: Value) -> None:
-        runs = Runs(line)
-        if not runs.text.strip():
+        flat = FlatText(line)
+        if not flat.text.strip():
             return
         self._current = []
-        if assignment := _ASSIGNMENT.match(runs.text):
-            value = stripped(runs.between(assignment.end(), len(runs.text)))
+        if assignment := _ASSIGNMENT.match(flat.text):
+            value = stripped(flat.after(assignment.end()))
             self._assign(assignment, value, self.variables)
-        elif directive := _DIRECTIVE.match(runs.text):
-            names = self._words(runs.between(directive.end(), len(runs.text)))
+        elif directive := _DIRECTIVE.match(flat.text):
+            names = self._words(flat.after(directive.end()))
             if directive[2] == "export":
                 self.exported.update(str(text_of(name)) for name in names)
                 self.exports_all |= not names
@@ -194,18 +196,18 @@ class Makefile:
     def _include(self, name: Value) -> None:
         path = from_folder(HERE, text_of(name))
         is_certain = known(name) is not None
-        for source in self.host.paths.matching(path):
+        for source in self.file.paths.matching(path):
             if source.path in self.included:
                 continue
             self.included.add(source.path)
             if len(self.included) > limits.SCRIPT_FILES:
                 message = f"it includes more than the limit of {limits.SCRIPT_FILES} files"
                 raise limits.LimitError(message)
-            chosen = Condition(digest(path, self.host.paths.name_of(source)))
+            chosen = RunCondition(digest(path, self.file.paths.name_of(source)))
             outer = self._blocks
             self._blocks = [*outer] if is_certain else [*outer, _Block(None, (chosen,))]
             with self.expander.deeper():
-                self._read(source, self.host.texts.add_file(source))
+                self._read(source, self.file.texts.add_file(source))
             self._blocks, self._current = outer, []
 
     def _rule(self, line: Value) -> None:
@@ -213,9 +215,9 @@ class Makefile:
         if not rest:
             return
         names = [str(text_of(word)) for word in self._words(targets)]
-        runs = Runs(rest[0])
-        if assignment := _ASSIGNMENT.match(runs.text):
-            value = stripped(runs.between(assignment.end(), len(runs.text)))
+        flat = FlatText(rest[0])
+        if assignment := _ASSIGNMENT.match(flat.text):
+            value = stripped(flat.after(assignment.end()))
             for name in names:
                 self._assign(assignment, value, self.targets[name].variables)
             return
@@ -231,8 +233,7 @@ class Makefile:
 
 
 def _untabbed(line: Piece) -> Piece:
-    text = str(line.text)
-    return cut(line, int(text.startswith("\t")), len(text))
+    return cut(line, 1) if str(line.text).startswith("\t") else line
 
 
 def _logical(physical: list[Piece]) -> Value:

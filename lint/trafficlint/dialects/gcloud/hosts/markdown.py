@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
-from trafficlint.dialects.gcloud.hosts.job import Host, Job, Shell, lines_of, replaced
-from trafficlint.dialects.gcloud.values import Value, cut, joined, plain, text_of
+from trafficlint.dialects.gcloud.hosts.text import lines_of, replaced
+from trafficlint.dialects.gcloud.run import ShellFile
+from trafficlint.dialects.gcloud.values import Value, cut, joined, plain
 from trafficlint.source import SHELL, Embedded
 from trafficlint.syntax.expansion import Piece
 from trafficlint.syntax.placeholders import GUIDE_PLACEHOLDER
@@ -26,20 +26,20 @@ _BLANK = re.compile(
 )
 
 
-def _blocks(host: Host) -> Iterator[list[Piece]]:
-    lines, follows_blank = lines_of(host.source), True
+def _blocks(file: ShellFile) -> Iterator[list[Piece]]:
+    lines, follows_blank = lines_of(file.source), True
     indented: list[Piece] = []
     indent = ""
     for line in lines:
         text = str(line.text)
         if indented and (text.startswith(indent) or not text.strip()):
-            indented.append(cut(line, min(len(indent), len(text)), len(text)))
+            indented.append(cut(line, len(indent)))
             continue
         if indented:
             yield indented
         opening = _INDENTED.match(text) if follows_blank else None
         indent, follows_blank = opening[1] if opening else "", not text.strip()
-        indented = [cut(line, len(indent), len(text))] if opening else []
+        indented = [cut(line, len(indent))] if opening else []
         fence = _FENCE.fullmatch(text)
         if fence is None:
             continue
@@ -57,7 +57,7 @@ def _fenced(lines: Iterator[Piece], margin: int, fence: str) -> Iterator[Piece]:
         content = text.lstrip(" \t>")
         if content.startswith(fence) and not content.rstrip(" \t").strip(fence[0]):
             return
-        yield cut(line, min(margin, len(text) - len(content)), len(text))
+        yield cut(line, min(margin, len(text) - len(content)))
 
 
 def _commands(lines: list[Piece]) -> Iterator[Piece]:
@@ -68,7 +68,7 @@ def _commands(lines: list[Piece]) -> Iterator[Piece]:
         text = str(line.text)
         prompt = None if continues or delimiter else _PROMPT.match(text)
         if prompt or continues or delimiter or not has_prompts:
-            yield cut(line, prompt.end(), len(text)) if prompt else line
+            yield cut(line, prompt.end()) if prompt else line
             continues = text.endswith(("\\", "|", "&&"))
             if text.strip() == delimiter:
                 delimiter = ""
@@ -76,22 +76,19 @@ def _commands(lines: list[Piece]) -> Iterator[Piece]:
                 delimiter = heredoc[1]
 
 
-def jobs(host: Host) -> Iterator[Job]:
+def run_blocks(file: ShellFile) -> None:
     def blank(match: re.Match[str]) -> Value:
         name = match["name"] or match["braced"] or match["bare"]
         shown = match[0] if name else "what the runbook leaves open"
         unknown = Unknown.named(shown, optional=bool(match["more"]), origin=digest(match[0]))
-        return plain(host.given.get(name, unknown))
+        return plain(file.given.get(name, unknown))
 
     scripts = []
-    for lines in _blocks(host):
-        host.source.embedded.append(Embedded(lines[0].start, lines[-1].end, SHELL))
+    for lines in _blocks(file):
+        file.source.embedded.append(Embedded(lines[0].start, lines[-1].end, SHELL))
         text = joined([(line,) for line in _commands(lines)], "\n")
         scripts.append(replaced(text, _BLANK, blank))
-    if any(host.matters(str(text_of(each))) for each in scripts):
-        yield Job("", partial(_run_blocks, scripts))
-
-
-def _run_blocks(scripts: list[Value], shell: Shell) -> None:
-    for each in scripts:
-        shell.type_in(each)
+    if any(map(file.matters, scripts)):
+        shell = file.start()
+        for each in scripts:
+            shell.type_in(each)
