@@ -22,6 +22,7 @@ from trafficlint.model.facts import Platform
 from trafficlint.platforms.profile import MESH
 from trafficlint.routing.lowering.url_map import map_table
 from trafficlint.routing.matching import judge
+from trafficlint.routing.request import Request
 from trafficlint.routing.router import select, select_in
 from trafficlint.routing.services import effect_of
 from trafficlint.routing.urls import redirected, rewritten
@@ -96,6 +97,42 @@ def test_a_diff_misses_no_change_and_invents_none(platform):
         seen["same"] += not changes
     assert seen["same"]
     assert seen["undecided"] * 100 < seen["changed"]
+
+
+HOST_PATTERNS = (
+    "a.test b.test A.test:81 *.test *.b.test *-x.test *.test:81 *.B.test:82 *:81 * *.com "
+    "example.com www.test other.example"
+).split()
+HOST_NAMES = "a.test b.test c.test c.b.test c-x.test c-x.b.test example.com c.com c".split()
+
+
+@pytest.mark.parametrize("platform", generated.PLATFORMS)
+def test_a_diff_finds_every_kind_of_host_that_moves(platform):
+    def table(rng):
+        hosts = {host: rng.choice("mno") for host in rng.sample(HOST_PATTERNS, rng.randint(1, 5))}
+        document = {
+            "name": "hosts",
+            "defaultService": generated.service("s"),
+            "hostRules": [{"hosts": [host], "pathMatcher": name} for host, name in hosts.items()],
+            "pathMatchers": [{"name": n, "defaultService": generated.service(n)} for n in "mno"],
+        }
+        return map_table(*generated.load(document, platform))
+
+    scheme = "xds" if platform is Platform.PROXYLESS else "http"
+    hosts = [name + port for name in HOST_NAMES for port in ("", ":81", ":82")]
+    for seed in range(ROUNDS):
+        rng = random.Random(seed)
+        sides = table(rng), table(rng)
+        cases = [case for change in route_changes(*sides) for case in change.cases]
+        requests = [Request(scheme, host, "/p.S/M") for host in hosts]
+        requests += [case.request for case in cases]
+        fates = [[fate(side, request) for side in sides] for request in requests]
+        moves = {(was, now) for (before, was), (after, now) in fates if _to(before) != _to(after)}
+        assert moves == {_starts(case) for case in cases}, seed
+
+
+def _to(fate):
+    return fate and fate[0]
 
 
 def test_path_rules_written_as_route_rules_are_no_change():

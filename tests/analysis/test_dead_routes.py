@@ -9,6 +9,20 @@ def on_root(**test):
     return {"prefixMatch": "/", **header("n", **test)}
 
 
+def on_header(name, **test):
+    return {"prefixMatch": "/", **header(name, **test)}
+
+
+def asking(name="q", **test):
+    return {"prefixMatch": "/", "queryParameterMatches": [{"name": name, **test}]}
+
+
+def for_nodes(*filters, criteria="MATCH_ALL"):
+    labels = ([{"name": name, "value": value} for name, value in each.items()] for each in filters)
+    written = [{"filterMatchCriteria": criteria, "filterLabels": each} for each in labels]
+    return {"prefixMatch": "/", "metadataFilters": written}
+
+
 def in_range(start, end):
     return on_root(rangeMatch={"rangeStart": start, "rangeEnd": end})
 
@@ -55,10 +69,113 @@ def test_names_only_the_rules_that_are_needed_together(repo):
         ("$PREFIX", "/a", False),
         (on_root(exactMatch="$ONE"), on_root(exactMatch="1"), False),
         ({"regexMatch": r"/\bv.*"}, "/v", False),
+        ({"fullPathMatch": "/a"}, {"fullPathMatch": "/a"}, True),
+        ({"fullPathMatch": "/a"}, "/ab", False),
+        ("/a", {"fullPathMatch": "/a"}, True),
+        ("/a/", {"pathTemplateMatch": "/a/{id}/b"}, True),
+        ({"pathTemplateMatch": "/a/*/b"}, {"pathTemplateMatch": "/a/x/b"}, True),
+        ({"pathTemplateMatch": "/*/b"}, {"pathTemplateMatch": "/*/*"}, False),
+        ({"pathTemplateMatch": "/é/*"}, {"fullPathMatch": "/é/a"}, True),
+        ({"pathTemplateMatch": "/*/é"}, {"fullPathMatch": "/a/è"}, False),
+        ({"pathTemplateMatch": "/*/é"}, {"pathTemplateMatch": "/*/è"}, False),
+        ({"prefixMatch": "/é", "ignoreCase": True}, "/É", False),
+        ({"prefixMatch": "/ab", "ignoreCase": True}, {"regexMatch": "/[aA][bB]c"}, True),
+        # No path holds a query or a space, and no parameter holds an &.
+        ({"regexMatch": "/[^? #\t]*"}, "/", True),
+        (asking(regexMatch="[^& #\t]*"), asking(presentMatch=True), True),
+        (asking(regexMatch=".+"), asking(presentMatch=True), False),
+        (asking(presentMatch=True), asking(exactMatch="1"), True),
+        (asking("host", exactMatch="a.test"), "/", False),
+        (on_root(regexMatch=".+"), on_root(presentMatch=True), False),
+        (on_root(regexMatch=".*"), on_root(presentMatch=True), True),
+        (on_root(presentMatch=True), on_root(exactMatch="1", invertMatch=True), True),
+        (on_root(presentMatch=False), on_root(presentMatch=True, invertMatch=True), True),
+        (on_root(suffixMatch="b"), on_root(suffixMatch="ab"), True),
+        (on_root(suffixMatch="é"), on_root(suffixMatch="è"), False),
+        # Every request has a method and a host.
+        (on_header(":method", presentMatch=True), "/", True),
+        (on_header(":method", exactMatch="GET"), "/", False),
+        (on_header(":method", regexMatch="[-A-Z_]+"), "/", True),
+        (on_header(":authority", presentMatch=True), "/", True),
+        (on_header("host", regexMatch="(?i)a.test(:.*)?"), "/", True),
+        (on_header("host", exactMatch="a.test"), "/", False),
+        (on_header("host", regexMatch="(?i)a.test(:..+)?"), "/", False),
+        (on_header(":other", presentMatch=False), "/", True),
+        (on_header("content-type", exactMatch="application/grpc"), "/", False),
+        (on_header(":path", presentMatch=True, invertMatch=True), "/", False),
+        (for_nodes({"a": "1"}), for_nodes({"a": "1", "b": "2"}), True),
+        (for_nodes({"a": "1", "b": "2"}), for_nodes({"a": "1"}), False),
+        (for_nodes({"a": "1", "b": "2"}, criteria="MATCH_ANY"), for_nodes({"b": "2"}), True),
+        # What is known around a hole still counts, though the hole may be anything.
+        ("/", "/a/$REST", True),
+        ({"prefixMatch": "/a/", "ignoreCase": True}, "/a/${REST}b", True),
+        ("/a/", {"prefixMatch": "/a/b", "ignoreCase": "$CASE"}, False),
+        ("/a/", {"prefixMatch": "/a/$REST", "ignoreCase": True}, False),
+        ({"prefixMatch": "/a", "ignoreCase": True}, {"regexMatch": "/a$REST"}, False),
+        ("/$SAME", "/$SAME", False),
+        (on_root(presentMatch=True), on_root(exactMatch="$ONE"), True),
+        (on_root(presentMatch=True), on_root(presentMatch="$ON"), False),
+        (on_root(regexMatch="(?i)a.*"), on_root(exactMatch="a$ONE"), True),
+        (on_root(regexMatch="(?i)a.*"), on_root(exactMatch="a$ONE", invertMatch=True), False),
+        (on_root(regexMatch="(?i)a.*"), on_root(exactMatch="a$ONE", invertMatch="$NOT"), False),
+        (on_header("$ONE", presentMatch=True), on_header("$TWO", exactMatch="1"), False),
+        (for_nodes({"a": "$ONE"}), for_nodes({"a": "$TWO"}), False),
+        # A regex that is not worked out is still the same as its copy.
+        (on_root(regexMatch=r"\ba"), on_root(regexMatch=r"\ba"), True),
+        (on_root(regexMatch=r"\ba"), on_root(regexMatch=r"\ba", invertMatch=True), False),
     ],
 )
 def test_one_rule_behind_another(repo, earlier, later, is_dead):
     assert len(shadowed(repo, rule(earlier), rule(later, to="next"))) == is_dead
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_dead"),
+    [
+        (on_header(":path", presentMatch=False), "/", True),
+        (on_header("x-bin", presentMatch=False), "/", True),
+        (on_header("host", presentMatch=True), "/", False),
+        (on_header("host", presentMatch=True), on_header("host", exactMatch="b"), True),
+        (on_header("content-type", exactMatch="application/grpc"), "/", True),
+        (on_root(exactMatch="application/grpc"), "/", False),
+        ({"regexMatch": "/a/[^/]+"}, "/a/", True),
+        ({"regexMatch": "/a[^/]*/[^/]+"}, "/a", True),
+        ({"fullPathMatch": "/a/b"}, "/a/b", False),
+        (asking(presentMatch=False), "/", False),
+    ],
+)
+def test_one_rule_behind_another_for_a_grpc_client(repo, earlier, later, is_dead):
+    rules = rule(earlier), rule(later, to="next")
+    assert len(shadowed(repo, *rules, flags=("--platform", "proxyless"))) == is_dead
+
+
+@pytest.mark.parametrize(
+    ("hosts", "pattern", "is_dead"),
+    [
+        (["*.a.test"], r"(?i).+\.a\.test(:\d+)?", True),
+        (["*.a.test"], r"(?i)..+\.a\.test(:\d+)?", False),
+        (["*.a.test"], r".+\.a\.test(:\d+)?", False),
+        (["a.test"], r"a\.test(:\d+)?", False),
+        (["a.test", "b.test"], r"(?i)a\.test(:\d+)?", False),
+    ],
+)
+def test_a_host_header_can_only_be_one_that_leads_to_the_matcher(repo, hosts, pattern, is_dead):
+    rules = rule(on_header("host", regexMatch=pattern)), rule("/", to="next")
+    repo.write({"map.json": site(*rules, hosts=hosts)})
+    assert len(repo.findings(rule="shadowed-route")) == is_dead
+
+
+@pytest.mark.parametrize("last", [{"regexMatch": "/(a|b)"}, {"regexMatch": "/[ab]x"}])
+def test_longer_paths_can_cover_a_regex_between_them(repo, last):
+    rules = rule("/0"), rule("/a"), rule("/b"), rule(last), rule("/c")
+    (finding,) = shadowed(repo, *rules)
+    assert finding["message"].startswith("route rule 4 is never reached: route rule 2 and route")
+
+
+def test_a_dead_rule_is_found_among_paths_that_are_apart(repo):
+    rules = rule("/a/1"), rule("/a/"), rule("/b/1"), rule("/b/3"), rule("/b/"), rule("/b/2")
+    (finding,) = shadowed(repo, *rules)
+    assert finding["message"].startswith("route rule 6 is never reached: route rule 5 takes")
 
 
 def test_a_rule_with_one_live_match_rule_is_not_dead(repo):

@@ -18,6 +18,7 @@ from trafficlint.routing.table import Route, RouteMatch
 # A header or parameter that a request must have, with its value if only one will do.
 Need = tuple[str, str, str | None] | None
 _MOST_RIVALS = 24
+_HOST_HEADERS = ("host", ":authority")
 
 
 def _is_optional(condition: Condition) -> bool:
@@ -97,9 +98,12 @@ def _is_reached(route: Route, match: Match, earlier: _MatchIndex, profile: Profi
     sent = (each for each in match.others if not wants_absence(each))
     values = [(each.subject, each.name, _plainest_value(each)) for each in sent]
     needs = [None, *values, *((subject, name, None) for subject, name, _ in values)]
-    rivals = [bucket.get(need, ()) for bucket in earlier.above(path.lower()) for need in needs]
-    if any(value is None for *_, value in values) or sum(map(len, rivals)) > _MOST_RIVALS:
+    groups = [bucket.get(need, ()) for bucket in earlier.above(path.lower()) for need in needs]
+    if any(value is None for *_, value in values) or sum(map(len, groups)) > _MOST_RIVALS:
         return False
+    rivals = [rival for group in groups for rival in group]
+    if any(each.name in _HOST_HEADERS for rival in rivals for each in rival.others):
+        return False  # Which hosts lead here is not known.
     request = Request(
         "xds" if profile.is_proxyless else "http",
         "",
@@ -107,9 +111,8 @@ def _is_reached(route: Route, match: Match, earlier: _MatchIndex, profile: Profi
         "&".join(f"{name}={value}" for subject, name, value in values if subject == QUERY),
         headers=tuple((name, str(v)) for subject, name, v in values if subject == HEADER),
     )
-    return judge(match, request).holds is True and all(
-        judge(rival, request).holds is False for some in rivals for rival in some
-    )
+    is_taken = judge(match, request).holds is True
+    return is_taken and all(judge(rival, request).holds is False for rival in rivals)
 
 
 def find_suspects(

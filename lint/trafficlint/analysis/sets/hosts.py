@@ -1,7 +1,7 @@
 """The hosts that stand for all others before a table."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 
 from trafficlint.analysis.sets.languages import (
     DIGIT,
@@ -48,16 +48,16 @@ def sample_hosts(tables: Sequence[Table], profile: Profile) -> dict[str, str]:
     A host that no pattern names comes last, under `*`.
     """
     patterns = _patterns(tables)
-    taken = {without_port(pattern).lower().removeprefix("*") for pattern in patterns}
-    suffixes = tuple(without_port(p[1:]).lower() for p in patterns if p.startswith("*") and p[1:])
+    taken = {without_port(pattern).lower() for pattern in patterns}
+    # `*` and `*:81` take every name, so no stranger can keep clear of them.
+    suffixes = tuple(name[1:] for name in taken if name.startswith(("*.", "*-")))
 
     def fresh(suffix: str) -> str:
         names = (f"{'x' if suffix[:1] == '-' else 'www'}{n or ''}{suffix}" for n in count())
         return next(name for name in names if without_port(name).lower() not in taken)
 
-    strangers = (ANY_HOST, "other.example", *(f"host{n}" for n in range(len(patterns) + 1)))
-    unlisted = (name for name in strangers if name not in taken and not name.endswith(suffixes))
-    stranger = next(unlisted, ANY_HOST)
+    strangers = chain((ANY_HOST, "other.example"), (f"host{n}" for n in count()))
+    stranger = next(name for name in strangers if name not in taken and not name.endswith(suffixes))
     samples: dict[str, str] = {}
     for pattern in sorted(patterns, key=lambda pattern: pattern.startswith("*")):
         if not pattern.startswith("*"):
@@ -73,11 +73,11 @@ def sample_hosts(tables: Sequence[Table], profile: Profile) -> dict[str, str]:
 
 def _across_ports(samples: Collection[str], patterns: list[str]) -> Iterator[str]:
     """A load balancer puts `a.example:81` to a wildcard with that port, and then to the name."""
+    bare = [host for host in samples if host == without_port(host)]
     for pattern in patterns:
-        suffix = without_port(pattern[1:])
-        if pattern.startswith("*") and (port := pattern[1 + len(suffix) :]):
-            bare = (host for host in samples if host == without_port(host))
-            yield from (host + port for host in bare if host.lower().endswith(suffix.lower()))
+        name = without_port(pattern)
+        if name.startswith("*") and (port := pattern.removeprefix(name)):
+            yield from (host + port for host in bare if host.lower().endswith(name[1:].lower()))
 
 
 def hosts_where(tables: Sequence[Table], example: str, admits: Callable[[str], bool]) -> Hosts:

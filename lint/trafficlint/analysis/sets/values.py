@@ -6,6 +6,7 @@ short example. Literal heads are walked as a trie, and tails as one automaton bu
 
 from collections.abc import Callable, Iterator, Sequence
 from os.path import commonprefix
+from string import ascii_letters
 from typing import NamedTuple
 
 from trafficlint import limits
@@ -171,7 +172,7 @@ class _Walk:
             head, _, folds = self.languages[index]
             char = head[len(place.word)]
             groups.setdefault(char, []).append(index)
-            if folds and char.isascii() and char.isalpha():
+            if folds and char in ascii_letters:
                 groups.setdefault(char.swapcase(), []).append(index)
         return groups
 
