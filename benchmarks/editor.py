@@ -56,7 +56,7 @@ def refresh_seconds(path: Path | str, changes: int = 21) -> float:
         client.await_diagnostics(0)
         for version in range(1, changes + 1):
             time.sleep(_KEY_SECONDS)
-            # Blank lines suit every syntax, and move every span, so nothing can be reused.
+            # Blank lines suit every syntax, and move every span.
             change = {
                 "textDocument": {"uri": uri, "version": version},
                 "contentChanges": [{"text": "\n" * version + text}],

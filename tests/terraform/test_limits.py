@@ -44,7 +44,7 @@ TOO_MUCH = {
     "blocks": (queue("a {\n" * 2000 + "}\n" * 2000), "deep"),
     "references": (f"locals {{\n{CHAIN}}}\n" + queue(rate("local.a0")), "deep"),
     "size": (queue() + "#" * limits.TERRAFORM_BYTES, "2 MiB"),
-    "tokens": (queue(rate("[" + "1," * limits.TERRAFORM_TOKENS + "]")), "words and signs"),
+    "tokens": (queue(rate("[" + "1," * limits.TERRAFORM_TOKENS + "]")), "tokens"),
     "recursion": (queue() + calling("./", "a", "b"), "modules nest"),
 }
 

@@ -55,14 +55,17 @@ def _on_lines(workspace: Workspace, cursor: Span) -> list[Finding]:
 
 def _quick_fixes(workspace: Workspace, cursor: Span, places: Places) -> list[types.CodeAction]:
     findings = _on_lines(workspace, cursor)
-    fixes = [(f, f.fix, True) for f in findings if f.fix and is_sound(workspace, f.fix)]
-    waivers = [(f, w, False) for f in findings if (w := waiver_fix(f, workspace.config))]
+    fixes = [(f, f.fix) for f in findings if f.fix and is_sound(workspace, f.fix)]
+    waivers = [(f, waiver) for f in findings if (waiver := waiver_fix(f, workspace.config))]
     actions: list[types.CodeAction] = []
-    for finding, remedy, mends in fixes + waivers:
+    for finding, remedy in fixes + waivers:
         title, edit = _title(remedy, cursor), _workspace_edit(remedy.edits, places)
         if not any((action.title, action.edit) == (title, edit) for action in actions):
             about = [diagnostic(finding, cursor.source.path, places)]
-            kind, is_preferred = types.CodeActionKind.QuickFix, mends and remedy.safe
+            kind, is_preferred = (
+                types.CodeActionKind.QuickFix,
+                remedy is finding.fix and remedy.safe,
+            )
             actions.append(types.CodeAction(title, kind, about, is_preferred, edit=edit))
     return actions
 

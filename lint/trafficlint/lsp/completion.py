@@ -10,7 +10,6 @@ from trafficlint.lsp.repair import Slot, slot_at
 from trafficlint.model.resource import Resource
 from trafficlint.shape.schema import Shape, load_schema
 from trafficlint.source import DATA, JSON, Span
-from trafficlint.tree import Node
 from trafficlint.workspace.workspace import Workspace
 
 
@@ -56,14 +55,13 @@ def suggestions(workspace: Workspace, cursor: Span) -> list[Suggestion]:
     if workspace.config.excludes(path):
         return []
     # A tool's own files have values that its schema, if it has one, does not list.
-    translated = (
-        r
-        for r in workspace.resources()
-        if syntax not in DATA or r.origin.traits.fills_defaults or r.origin.traits.is_flags
-    )
-    found = [*dict.fromkeys(s for r in translated for s in _values_in(r, cursor, word))]
+    found: list[Suggestion] = []
+    for resource in workspace.resources():
+        traits = resource.origin.traits
+        if syntax not in DATA or traits.fills_defaults or traits.is_flags:
+            found += _values_in(resource, cursor, word)
     if found or syntax not in DATA:
-        return found
+        return [*dict.fromkeys(found)]
     as_json = syntax is JSON
     slot = slot_at(word.token, as_json=as_json)
     shape = slot and _shape_at(slot.schema, slot.steps)
@@ -103,7 +101,7 @@ def _shape_at(schema: str, steps: list[Segment]) -> Shape | None:
 
 
 def _keys(slot: Slot, shape: Shape, word: _Word, as_json: bool) -> Iterator[Suggestion]:
-    mapping: Node = slot.steps[-1][1] if slot.steps else slot.root
+    mapping = slot.steps[-1][1] if slot.steps else slot.root
     taken = {shape.aliases.get(key, key) for key in mapping.fields}
     # The Tasks API also takes snake_case; keep to the one that the file uses.
     written = (*slot.root.fields, *mapping.fields)
@@ -116,8 +114,9 @@ def _keys(slot: Slot, shape: Shape, word: _Word, as_json: bool) -> Iterator[Sugg
             continue
         label = spellings.get(name, name)
         opens_block = field.type in ("object", "array") and not as_json
-        colon = "" if has_colon else ":" if opens_block else ": "
-        text = word.written(label, needs_quotes=as_json) + colon
+        text = word.written(label, needs_quotes=as_json)
+        if not has_colon:
+            text += ":" if opens_block else ": "
         description = field.keywords.get("description", "")
         yield Suggestion(label, True, text, word.span, field.type, description)
 

@@ -65,7 +65,10 @@ def _route(route: Route, workspace: Workspace, page: Page) -> Iterator[str]:
     target, *actions = aspects(effect_of(route), route.profile).values()
     title = "the default" if route.is_default else route.title
     yield from page.row("", f"{title} of {(route.virtual_host or route.table).title}")
-    yield from page.facts(("takes", text) for text in _few(_takes(route)))
+    ways = _takes(route)
+    if len(ways) > _MOST_WAYS:
+        ways[_MOST_WAYS:] = [f"and {len(ways) - _MOST_WAYS:,} more"]
+    yield from page.facts(("takes", text) for text in ways)
     yield from page.row("=> ", target)
     yield from page.facts(("does", action) for action in actions)
     yield ""
@@ -107,8 +110,3 @@ def _virtual_host(virtual_host: VirtualHost, page: Page) -> Iterator[str]:
     default = virtual_host.default
     target = target_text(default.action.effect) if default else "no route"
     yield from page.row("  - ", f"otherwise => {target}")
-
-
-def _few(texts: list[str]) -> list[str]:
-    others = len(texts) - _MOST_WAYS
-    return [*texts[:_MOST_WAYS], f"and {others:,} more"] if others > 0 else texts

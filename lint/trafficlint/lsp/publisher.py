@@ -21,11 +21,11 @@ from trafficlint.workspace.workspace import Workspace
 _PAUSE = 0.15
 # A file that takes longer than this to check would fall behind the keys. So it waits long enough
 # for a change that is already queued to arrive, and only the last of those is checked.
-_SLOW, _QUEUED = 0.05, 0.01
+_SLOW, _QUEUE_WAIT = 0.05, 0.01
 # Not every editor reports changes that other programs make.
 _TRUST_DISK_FOR = 10.0
 # Long enough for the thread that reads messages to hand one over.
-_BREATH = 0.001
+_HANDOVER = 0.001
 
 
 class Publisher:
@@ -70,7 +70,7 @@ class Publisher:
         for path in self._edited - self._slow:
             self._publish(path)
         for path in [*self._edited]:
-            await asyncio.sleep(_QUEUED)
+            await asyncio.sleep(_QUEUE_WAIT)
             self._publish(path)
         await asyncio.sleep(_PAUSE)
         if time.monotonic() >= self._next_scan:
@@ -79,7 +79,7 @@ class Publisher:
             self._next_scan = time.monotonic() + _TRUST_DISK_FOR
         self._tell_refusals()
         for path in sorted(self._places.open.keys() - self._current):
-            await asyncio.sleep(_BREATH)
+            await asyncio.sleep(_HANDOVER)
             self._publish(path)
 
     def _publish(self, path: str) -> None:
@@ -109,8 +109,10 @@ class Publisher:
             findings = []
         # The first check of a file also reads its project, so its time says little.
         is_slow = path in self._sent and time.process_time() - started > _SLOW
-        if is_edited:
-            (self._slow.add if is_slow else self._slow.discard)(path)
+        if is_edited and is_slow:
+            self._slow.add(path)
+        elif is_edited:
+            self._slow.discard(path)
         diagnostics = [diagnostic(finding, path, self._places) for finding in findings]
         diagnostics.sort(key=lambda each: (each.range.start.line, each.range.start.character))
         if is_edited or diagnostics != self._sent.get(path):

@@ -27,7 +27,7 @@ _WATCHED = "**/*.{yaml,yml,json,toml,tf,tfvars,tofu,hcl,sh,bash,template,tmpl,tp
 
 class Server(LanguageServer):
     def __init__(self, options: Options) -> None:
-        # Whole texts, since each change is parsed whole anyway.
+        # Whole texts, since pygls would apply a change by its own idea of where lines end.
         super().__init__("trafficlint", version("trafficlint"), types.TextDocumentSyncKind.Full)
         self.session = Session(options)
         self.places = Places()

@@ -24,7 +24,7 @@ class Session:
         self._buffers: dict[str, bytes] = {}
         # By the project's root, or by the folder of files that are in no project.
         self._workspaces: dict[str, Workspace] = {}
-        self._homes: dict[str, Workspace] = {}
+        self._workspace_by_file: dict[str, Workspace] = {}
         # Why a file's project could not be opened, such as a mistake in its configuration.
         self.refusals: dict[str, str] = {}
 
@@ -34,27 +34,27 @@ class Session:
         self._forget(path)
         if is_new:
             REPARSERS[path] = Reparser().parse
-            self._settle([path])
+            self._open_projects([path])
 
     def close(self, path: str) -> None:
-        for table in (self._buffers, self._homes, self.refusals, REPARSERS):
+        for table in (self._buffers, self._workspace_by_file, self.refusals, REPARSERS):
             table.pop(path, None)
         self._forget(path)
 
     def workspace_of(self, path: str) -> Workspace | None:
         """With that file selected. None for a file that `check` would not look at."""
-        if workspace := self._homes.get(path):
+        if workspace := self._workspace_by_file.get(path):
             workspace.select(path)
         return workspace
 
     def rescan(self) -> None:
         """Catch up with the disk. While a configuration is broken, the last good one holds."""
-        self._settle(self._buffers)
+        self._open_projects(self._buffers)
         # A project with no open file is not kept up with the disk.
-        in_use = {*self._homes.values()}
+        in_use = {*self._workspace_by_file.values()}
         self._workspaces = {key: each for key, each in self._workspaces.items() if each in in_use}
 
-    def _settle(self, paths: Iterable[str]) -> None:
+    def _open_projects(self, paths: Iterable[str]) -> None:
         current: set[str] = set()
         for path in filter(_is_read, paths):
             try:
@@ -64,7 +64,7 @@ class Session:
                 continue
             self.refusals.pop(path, None)
             key = fresh.config.root or os.path.dirname(path)
-            workspace = self._homes[path] = self._workspaces.setdefault(key, fresh)
+            workspace = self._workspace_by_file[path] = self._workspaces.setdefault(key, fresh)
             if key not in current and workspace is not fresh:
                 workspace.catch_up(fresh)
             current.add(key)

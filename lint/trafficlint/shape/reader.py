@@ -85,6 +85,7 @@ class TreeReader:
                     continue
                 field = shapes[key]
             value = child.value
+            # These three are nearly all of a large file, so they skip the call of `read`.
             if type(value) is str and value and field.type == "string":
                 data[key] = value
             elif type(value) is list and field.type == "array" and field.item:

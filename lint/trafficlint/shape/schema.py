@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from trafficlint import bundled
@@ -15,9 +15,7 @@ SUFFIX = ".schema.json"
 class Shape:
     """What one place in a document may hold. The first type that a schema lists is canonical."""
 
-    __slots__ = ("aliases", "fields", "item", "keywords", "type")
-
-    def __init__(self, keywords: dict[str, Any], definitions: "_Definitions") -> None:
+    def __init__(self, keywords: dict[str, Any], schema: "Schema") -> None:
         self.keywords = keywords
         types = keywords.get("type", "")
         self.type: str = types if isinstance(types, str) else types[0]
@@ -28,18 +26,18 @@ class Shape:
             if "/properties/" in field.get("$ref", ""):
                 self.aliases[name] = field["$ref"].rpartition("/")[2]
             else:
-                self.fields[name] = definitions.shape(field)
+                self.fields[name] = schema.shape(field)
         # The items of a list, or the values of a mapping with free keys.
         item = keywords.get("items", keywords.get("additionalProperties"))
-        self.item = definitions.shape(item) if isinstance(item, dict) else None
+        self.item = schema.shape(item) if isinstance(item, dict) else None
 
     @property
     def choices(self) -> list[str]:
         return [value for value in self.keywords.get("enum", ()) if isinstance(value, str)]
 
-    @property
+    @cached_property
     def snake_case_names(self) -> dict[str, str]:
-        return _by_snake_case(self)
+        return {snake_case(name): name for name in self.fields}
 
     def is_output_only(self, name: str) -> bool:
         return bool(self.keywords["properties"].get(name, {}).get("readOnly"))
@@ -54,32 +52,20 @@ class Shape:
                     pending.append(((*path, name), inner))
 
 
-@cache
-def _by_snake_case(shape: Shape) -> dict[str, str]:
-    return {snake_case(name): name for name in shape.fields}
-
-
-class _Definitions:
-    def __init__(self, keywords: dict[str, Any]) -> None:
-        self.keywords = keywords
-        self.built: dict[str, Shape] = {}
+class Schema:
+    def __init__(self, name: str, document: dict[str, Any]) -> None:
+        self.name = name
+        self.document = document
+        self._definitions: dict[str, Shape] = {}
+        self.root = Shape(document, self)
 
     def shape(self, keywords: dict[str, Any]) -> Shape:
         if "$ref" not in keywords:
             return Shape(keywords, self)
         name = keywords["$ref"].rpartition("/")[2]
-        if name not in self.built:
-            self.built[name] = Shape(self.keywords[name], self)
-        return self.built[name]
-
-
-class Schema:
-    __slots__ = ("document", "name", "root")
-
-    def __init__(self, name: str, document: dict[str, Any]) -> None:
-        self.name = name
-        self.document = document
-        self.root = Shape(document, _Definitions(document.get("definitions", {})))
+        if name not in self._definitions:
+            self._definitions[name] = Shape(self.document["definitions"][name], self)
+        return self._definitions[name]
 
     @property
     def date(self) -> str | None:

@@ -21,6 +21,9 @@ _TYPE_NAMES = {
     "number": "a number",
     "boolean": "true or false",
 }
+# The help, and the fix if there is one.
+Remedy = tuple[str, Fix | None]
+# By either keyword: the low one, the high one, and what they count.
 _BOUNDS = {
     "minimum": ("minimum", "maximum", ""),
     "minLength": ("minLength", "maxLength", "character"),
@@ -73,44 +76,59 @@ def _shown(node: Node) -> str:
 def _explain(keyword: str, node: Node, shape: Shape, name: str, schema: Schema) -> Finding:
     if keyword in _BOUNDS:
         return _out_of_range(keyword, node, shape, name)
-    severity, fix = Severity.ERROR, None
-    wanted = shape.keywords.get("patternErrorMessage") or _TYPE_NAMES.get(shape.type, "valid")
-    message = f"{name} cannot be {_shown(node)}"
     if shape.choices:
-        choices = [c for c in shape.choices if not re.search("INVALID|_UNSPECIFIED|NOT_SET", c)]
-        help = f"use {series(choices, 'or', most=12)}"
-        if meant := closest(str(node.value), choices, cutoff=0.75):
-            help, fix = f"did you mean {meant}?", replace_text(node, meant)
-        elif schema.date and re.fullmatch(r"[A-Z][A-Z0-9_]*", node.text or ""):
-            # Google adds values, so only a typo or a malformed one is sure to be refused.
-            severity = Severity.WARNING
-            message = f"{name} has no value {_shown(node)} in the API of {schema.date}"
+        return _not_a_choice(node, shape, name, schema)
+    form, wanted = shape.keywords.get("patternErrorMessage"), _TYPE_NAMES.get(shape.type, "valid")
+    if keyword == "type" and not form:
+        message, help = f"{name} must be {wanted}, not {_shown(node)}", f"write {wanted} here"
     else:
-        help, fix = _remedy(node, shape) or (f"it must be {wanted}", None)
-        if keyword == "type" and "patternErrorMessage" not in shape.keywords:
-            message = f"{name} must be {wanted}, not {_shown(node)}"
-            help = f"write {wanted} here" if help.startswith("it must") else help
+        message, help = f"{name} cannot be {_shown(node)}", f"it must be {form or wanted}"
+    help, fix = _as_duration(node, shape) or _requoted(node, shape) or (help, None)
+    return found(node, message, help=help, fix=fix, rule=RuleId.INVALID_VALUE)
+
+
+def _not_a_choice(node: Node, shape: Shape, name: str, schema: Schema) -> Finding:
+    choices = [c for c in shape.choices if not re.search("INVALID|_UNSPECIFIED|NOT_SET", c)]
+    message, help = f"{name} cannot be {_shown(node)}", f"use {series(choices, 'or', most=12)}"
+    severity, fix = Severity.ERROR, None
+    if meant := closest(str(node.value), choices, cutoff=0.75):
+        help, fix = f"did you mean {meant}?", replace_text(node, meant)
+    elif schema.date and re.fullmatch(r"[A-Z][A-Z0-9_]*", node.text or ""):
+        # Google adds values, so only a typo or a malformed one is sure to be refused.
+        severity = Severity.WARNING
+        message = f"{name} has no value {_shown(node)} in the API of {schema.date}"
     return found(node, message, help=help, at_most=severity, fix=fix, rule=RuleId.INVALID_VALUE)
 
 
-def _remedy(node: Node, shape: Shape) -> tuple[str, Fix | None] | None:
-    """What to write instead, for the mistakes that people often make."""
-    value, written = node.value, node.span.text
-    seconds = parse_duration(str(value))
+def _as_duration(node: Node, shape: Shape) -> Remedy | None:
+    """Compute writes a time as a mapping, and the other APIs as text."""
+    seconds = parse_duration(str(node.value))
     if seconds is not None and "seconds" in shape.fields:
         whole, nanos = divmod(round(seconds * 1e9), 10**9)
         fields = f"seconds: {whole}, nanos: {nanos}" if nanos else f"seconds: {whole}"
         return f"write it as {{{fields}}}", None
-    if seconds is not None and shape.keywords.get("patternErrorMessage", "").startswith("seconds"):
-        text = f"{seconds:.9f}".rstrip("0").rstrip(".") + "s"
+    if not shape.keywords.get("patternErrorMessage", "").startswith("seconds"):
+        return None
+    if seconds is not None:
+        text = _in_seconds(seconds)
         return f'write it in seconds: "{text}"', replace_value(node, text)
-    if node.is_mapping and node.fields.keys() <= {"seconds", "nanos"} and shape.type == "string":
-        parts = (parse_duration(str(node[key].value or 0)) or 0 for key in ("seconds", "nanos"))
-        text = f"{next(parts) + next(parts) / 1e9:.9f}".rstrip("0").rstrip(".")
-        return f'that is how a URL map writes it; here it is "{text}s"', None
-    is_free_text = shape.type == "string" and "pattern" not in shape.keywords
-    if isinstance(value, int | float | date) and (is_free_text or isinstance(value, bool)):
-        if shape.type == "string":
+    if node.fields and node.fields.keys() <= {"seconds", "nanos"}:
+        parts = [parse_duration(str(node[key].value)) or 0 for key in ("seconds", "nanos")]
+        text = _in_seconds(parts[0] + parts[1] / 1e9)
+        return f'that is how a URL map writes it; here it is "{text}"', None
+    return None
+
+
+def _in_seconds(seconds: float) -> str:
+    return f"{seconds:.9f}".rstrip("0").rstrip(".") + "s"
+
+
+def _requoted(node: Node, shape: Shape) -> Remedy | None:
+    """For a value that is right but for its quotes."""
+    value, written = node.value, node.span.text
+    if shape.type == "string":
+        is_bare = isinstance(value, int | float | date) and "pattern" not in shape.keywords
+        if is_bare or isinstance(value, bool):
             return f"put it in quotes: {quote(written)}", replace_value(node, written, safe=True)
     elif isinstance(value, str):
         if shape.type in ("integer", "number") and re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value):
@@ -124,14 +142,14 @@ def _out_of_range(keyword: str, node: Node, shape: Shape, name: str) -> Finding:
     low_key, high_key, unit = _BOUNDS[keyword]
     low, high = shape.keywords.get(low_key), shape.keywords.get(high_key)
     too_low = keyword == low_key
-    limit = (
-        f"{'below the minimum' if too_low else 'above the maximum'} of {shape.keywords[keyword]:,}"
-    )
-    size = len(node.text or node.items) if unit else 0
+    side = "below the minimum" if too_low else "above the maximum"
+    limit = f"{side} of {shape.keywords[keyword]:,}"
     if not unit:
         message = f"{name} is {_shown(node)}, {limit}"
+    elif size := len(node.text or node.items):
+        message = f"{name} has {count(size, unit)}, {limit}"
     else:
-        message = f"{name} has {count(size, unit)}, {limit}" if size else f"{name} is empty"
+        message = f"{name} is empty"
     # A minimum of -1 is a special value, not the start of a range.
     if low not in (None, -1) and high is not None and max(-low, high) < 2**31 - 1:
         allowed = f"{low:,} to {high:,}"

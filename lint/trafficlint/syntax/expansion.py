@@ -29,7 +29,7 @@ class Piece(NamedTuple):
 def parse(source: Source, pieces: Sequence[Piece] | None = None, *, as_json: bool) -> Parsed:
     """Parse a whole source, or the text that `pieces` of it make up."""
     if pieces is None:
-        return _parse(source, source.text, as_json, None)
+        return _parse(source, source.text, as_json, masks=None)
     expansion = _Expansion(source, pieces, as_json)
     try:
         parsed = _parse(source, expansion.text, as_json, expansion.masks)
@@ -96,24 +96,24 @@ class _Expansion:
         return line[0].replace(masks, " " * len(masks)).replace("\t", " ")
 
     def start(self, offset: int) -> int:
+        """Where in the source the character at this offset comes from."""
         if not self.pieces:
             return 0
         index = bisect_right(self.offsets, offset) - 1
-        text, start, end = self.pieces[index]
-        verbatim = len(str(text)) == end - start
-        return min(start + offset - self.offsets[index], end) if verbatim else start
-
-    def end(self, offset: int) -> int:
-        if offset == 0:
-            return self.start(0)
-        index = bisect_left(self.offsets, offset) - 1
-        text, start, end = self.pieces[index]
-        verbatim = len(str(text)) == end - start
-        return min(start + offset - self.offsets[index], end) if verbatim else end
+        return self.within(index, offset, otherwise=self.pieces[index].start)
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
+        """Where in the source a stretch comes from."""
         first = self.start(start)
-        return first, max(first, self.end(end))
+        if start == end:
+            return first, first
+        index = bisect_left(self.offsets, end) - 1
+        return first, max(first, self.within(index, end, otherwise=self.pieces[index].end))
+
+    def within(self, index: int, offset: int, otherwise: int) -> int:
+        """Only a piece that is as long as its source has places inside it."""
+        text, start, end = self.pieces[index]
+        return start + offset - self.offsets[index] if len(str(text)) == end - start else otherwise
 
     def unmasked(self, text: str) -> Text:
         if text.isascii():
@@ -155,9 +155,8 @@ class _Expansion:
             if isinstance(key := self.unmasked(name), Unknown):
                 field = fields.pop(name)
                 # The value is dropped, and so is that of any earlier unknown key.
-                dropped = [
-                    self.written(node) for node in (field, fields.get(REST)) if node is not None
-                ]
+                lost = [field, fields[REST]] if REST in fields else [field]
+                dropped = [*map(self.written, lost)]
                 field.value = key._replace(optional=True).depending_on(dropped)
                 fields[REST] = field
 

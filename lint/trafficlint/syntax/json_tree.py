@@ -19,7 +19,7 @@ _WORDS = {"true": True, "false": False, "null": None}
 
 def parse_json(source: Source, text: str, masks: re.Pattern[str] | None = None) -> Parsed:
     """Offsets in the result are those of `text`. A bare word that holds a mask is a string."""
-    _judge(_without_bare_masks(text, masks) if masks else text)
+    _check_syntax(_without_bare_masks(text, masks) if masks else text)
     parsed = Parsed()
     parent = Node(parsed.documents, source, 0, 0)
     siblings: Any = parent.value
@@ -29,21 +29,21 @@ def parse_json(source: Source, text: str, masks: re.Pattern[str] | None = None) 
     decoded = cache(_scalar)
     for entry in _ENTRY.finditer(text, 0, len(text.rstrip())):
         key, token = entry.groups()
-        first = token[0]
-        if first in "]}":
+        if token in "]}":
             parent.end = entry.end()
             parent = ancestors.pop()
             siblings = parent.value
             continue
         start, end = entry.span(2)
-        opens = first in "[{"
-        value = ([] if first == "[" else {}) if opens else decoded(token)
+        opens = token in "[{"
+        value = ([] if token == "[" else {}) if opens else decoded(token)
         if key is None:
             node = Node(value, source, start, end)
             siblings.append(node)
         else:
-            name, key_start = decoded(key), entry.start(1)
-            node = Node(value, source, start, end, name, key_start, key_start + len(key))
+            name = decoded(key)
+            key_start, key_end = entry.span(1)
+            node = Node(value, source, start, end, name, key_start, key_end)
             if name in siblings:
                 parsed.duplicates.append((node, siblings[name]))
             siblings[name] = node
@@ -59,22 +59,14 @@ def parse_json(source: Source, text: str, masks: re.Pattern[str] | None = None) 
 
 
 def _scalar(token: str) -> Any:
-    return _string(token) if token[0] == '"' else _bare(token)
-
-
-def _string(token: str) -> str:
-    if "\\" not in token:
-        return token[1:-1]
-    text: str = json.loads(token)
-    return text.encode(errors="replace").decode()  # A lone surrogate is not text.
-
-
-def _bare(token: str) -> object:
+    if token[0] == '"':
+        # A lone surrogate is not text.
+        return json.loads(token).encode(errors="replace").decode() if "\\" in token else token[1:-1]
     if token in _WORDS:
         return _WORDS[token]
     try:
         return int(token) if token.lstrip("-").isdigit() else float(token)
-    except ValueError:
+    except ValueError:  # It holds a mask, or has thousands of digits.
         return token
 
 
@@ -86,7 +78,7 @@ def _without_bare_masks(text: str, masks: re.Pattern[str]) -> str:
     return re.sub(f"{_STRING}|{_BARE}", stand_in, text)
 
 
-def _judge(text: str) -> None:
+def _check_syntax(text: str) -> None:
     def refuse_constant(word: str) -> None:
         raise ParseError(f"{word} is not a JSON value", text.find(word), "write a number")
 

@@ -12,4 +12,4 @@ def check_size(text: str, most_bytes: int, most_tokens: int, noun: str) -> None:
         most = most_bytes // limits.MIB
         raise limits.LimitError(f"it is larger than the limit of {most} MiB for {noun}")
     if len(text) > most_tokens and len(re.findall(_TOKEN, text)) > most_tokens:
-        raise limits.LimitError(f"it has more than the limit of {most_tokens:,} words and signs")
+        raise limits.LimitError(f"it has more than the limit of {most_tokens:,} tokens")
