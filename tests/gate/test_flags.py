@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import trafficlint
-from trafficlint.cli.command import COMMANDS, Argument, Subcommand
+from trafficlint.cli.command import COMMANDS, Subcommand
 
 WORDS = [
     "a.yaml",
@@ -26,7 +26,7 @@ WORDS = [
 
 
 def pieces(parameter):
-    if isinstance(parameter.mark, Argument):
+    if parameter.is_argument:
         return st.lists(st.sampled_from(WORDS), max_size=2)
     flags = st.sampled_from([flag for flag, _ in parameter.spellings()])
     if parameter.value_type is bool:

@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
-from trafficlint.cli.command import COMMANDS, Argument, CliParameter, Subcommand
+from trafficlint.cli.command import COMMANDS, CliParameter, Subcommand
 from trafficlint.cli.streams import emit
+
+_ABOUT_VERSION = "Show the version and the schemas' dates."
 
 
 def _show_version(wanted: bool) -> None:
@@ -22,22 +24,20 @@ def _show_version(wanted: bool) -> None:
 
 
 def _root(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version",
-            callback=_show_version,
-            is_eager=True,
-            help="Show the version and the schemas' dates.",
-        ),
-    ] = False,
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help=_ABOUT_VERSION
+    ),
 ) -> None:
     """Lint and dry-run Cloud Tasks queues, URL maps and backend services, offline."""
 
 
 def _typer_parameter(parameter: CliParameter) -> inspect.Parameter:
-    make: Any = typer.Argument if isinstance(parameter.mark, Argument) else typer.Option
-    mark = make(parameter.default, *parameter.mark.names, **parameter.mark.details)
+    details: dict[str, Any] = {"help": parameter.help, "metavar": parameter.metavar}
+    details["autocompletion"] = parameter.complete
+    if parameter.is_argument:
+        mark = typer.Argument(parameter.default, **details)
+    else:
+        mark = typer.Option(parameter.default, *parameter.flags, **details)
     kind = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(parameter.name, kind, default=mark, annotation=parameter.type)
 

@@ -2,20 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Literal
 
 from trafficlint import catalog
 from trafficlint.cli import run_check
-from trafficlint.cli.command import Option
-from trafficlint.cli.options import Paths, SharedOptions
+from trafficlint.cli.command import Words, option, switch
+from trafficlint.cli.options import PATHS, SharedOptions
 from trafficlint.config.layers import layer_of
 from trafficlint.limits import UsageError
 from trafficlint.output.findings.formats import Format
 from trafficlint.wording import quote, series
-
-
-def _rules_option(help: str) -> object:
-    return Option(metavar="RULES", help=help, autocompletion=catalog.names)
 
 
 def _names(words: list[str] | None) -> list[str] | None:
@@ -41,37 +37,24 @@ def _refuse_together(flag: str, others: Mapping[str, object]) -> None:
 
 def command(
     options: SharedOptions,
-    paths: Paths = None,
-    format: Annotated[Format, Option(help="How to report.")] = Format.TEXT,
-    report: Annotated[
-        list[str] | None, Option(metavar="FORMAT=FILE", help="Also write a report to a file.")
-    ] = None,
-    select: Annotated[list[str] | None, _rules_option("Report only these rules or groups.")] = None,
-    ignore: Annotated[list[str] | None, _rules_option("Do not report these.")] = None,
-    fail_on: Annotated[
-        Literal["error", "warning", "note", "never"] | None,
-        Option(help="The lowest severity that gives exit code 1. Default: warning."),
-    ] = None,
-    fix: Annotated[bool, Option("--fix", help="Apply fixes that keep the meaning.")] = False,
-    unsafe_fixes: Annotated[
-        bool, Option("--unsafe-fixes", help="Also those that change behaviour or guess.")
-    ] = False,
-    diff: Annotated[bool, Option("--diff", help="Show the fixes; write nothing.")] = False,
-    write_baseline: Annotated[
-        bool, Option("--write-baseline", help="Record the findings; only new ones will fail.")
-    ] = False,
-    baseline: Annotated[
-        str | None, Option(metavar="FILE", help="Use this baseline, not the project's.")
-    ] = None,
-    no_baseline: Annotated[
-        bool, Option("--no-baseline", help="Report recorded findings too.")
-    ] = False,
-    stdin_filename: Annotated[
-        str | None, Option(metavar="FILE", help="The file that the path - stands for.")
-    ] = None,
-    allow_empty: Annotated[
-        bool, Option("--allow-empty", help="Pass if none of the named files can be checked.")
-    ] = False,
+    paths: Words = PATHS,
+    format: Format = option("How to report.", default=Format.TEXT),
+    report: Words = option("Also write a report to a file.", metavar="FORMAT=FILE"),
+    select: Words = option(
+        "Report only these rules or groups.", metavar="RULES", complete=catalog.names
+    ),
+    ignore: Words = option("Do not report these.", metavar="RULES", complete=catalog.names),
+    fail_on: Literal["error", "warning", "note", "never"] | None = option(
+        "The lowest severity that gives exit code 1. Default: warning."
+    ),
+    fix: bool = switch("Apply fixes that keep the meaning."),
+    unsafe_fixes: bool = switch("Also those that change behaviour or guess."),
+    diff: bool = switch("Show the fixes; write nothing."),
+    write_baseline: bool = switch("Record the findings; only new ones will fail."),
+    baseline: str | None = option("Use this baseline, not the project's.", metavar="FILE"),
+    no_baseline: bool = switch("Report recorded findings too."),
+    stdin_filename: str | None = option("The file that the path - stands for.", metavar="FILE"),
+    allow_empty: bool = switch("Pass if none of the named files can be checked."),
 ) -> int:
     """Find what Google would refuse, or would not do as written."""
     paths = paths or ["-" if stdin_filename else "."]

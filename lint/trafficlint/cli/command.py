@@ -6,29 +6,33 @@ typer gets the rest: help, completion and every usage error.
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 COMMANDS = ("check", "dry-run", "test", "diff", "convert", "rules", "lsp")
 
 
-class Option:
-    """Marks a parameter as a flag. It takes what typer.Option takes."""
-
-    def __init__(self, *names: str, **details: Any) -> None:
-        self.names = names
-        self.details = details
-
-
-class Argument(Option):
-    """Marks the parameter that gets the words which are not flags."""
+# The type of a flag that may be repeated.
+Words = list[str] | None
 
 
 class CliParameter(NamedTuple):
-    name: str
-    type: Any
-    mark: Option
-    default: object
+    """A flag, or the words that are not flags. `name` and `type` come from its function."""
+
+    help: str
+    metavar: str | None = None
+    # Its spellings, split at spaces, if they do not follow from its name.
+    names: str = ""
+    default: object = None
+    complete: Callable[[], object] | None = None
+    is_argument: bool = False
+    name: str = ""
+    type: Any = None
+
+    @property
+    def flags(self) -> list[str]:
+        return self.names.split() or [f"--{self.name.replace('_', '-')}"]
 
     @property
     def value_type(self) -> Any:
@@ -38,7 +42,7 @@ class CliParameter(NamedTuple):
 
     def spellings(self) -> Iterator[tuple[str, bool]]:
         """Each way to write the flag, and whether it turns a switch on."""
-        for names in self.mark.names or [f"--{self.name.replace('_', '-')}"]:
+        for names in self.flags:
             on, _, off = names.partition("/")
             yield on, True
             if off:
@@ -59,28 +63,35 @@ class CliParameter(NamedTuple):
         return word
 
 
+def option(help: str, **details: Any) -> Any:
+    """The default of a command's parameter, which declares its flag."""
+    return CliParameter(help, **details)
+
+
+switch = partial(option, default=False)
+argument = partial(option, is_argument=True)
+
+
 class Subcommand:
     """The function `command` of the module named after it. It returns the exit code.
 
-    A parameter with no default, such as `options: Annotated[Options, shared]`, stands for the flags
-    of the function that it names, and gets what that function returns.
+    Its parameter `options: Annotated[Options, shared]` stands for the flags of the function
+    `shared`, and gets what that returns.
     """
 
     def __init__(self, name: str) -> None:
         module = import_module(f"{__package__}.{name.replace('-', '_')}")
         self.function: Callable[..., int] = module.command
+        hints = self.function.__annotations__
+        self._shared = get_args(hints["options"])[1] if "options" in hints else None
         self.parameters = _parameters(self.function)
-        self._groups = {
-            name: get_args(hint)[1]
-            for name, hint in self.function.__annotations__.items()
-            if get_args(hint) and callable(get_args(hint)[1])
-        }
-        for group in self._groups.values():
-            self.parameters += _parameters(group)
+        if self._shared:
+            self.parameters += _parameters(self._shared)
 
     def run(self, values: dict[str, Any]) -> int:
-        for name, group in self._groups.items():
-            values[name] = group(**{p.name: values.pop(p.name) for p in _parameters(group)})
+        if self._shared:
+            shared = {each.name: values.pop(each.name) for each in _parameters(self._shared)}
+            values["options"] = self._shared(**shared)
         return self.function(**values)
 
     def parse(self, words: Sequence[str]) -> dict[str, Any] | None:
@@ -99,7 +110,7 @@ class Subcommand:
         flags = {
             spelling: (parameter, is_on)
             for parameter in self.parameters
-            if not isinstance(parameter.mark, Argument)
+            if not parameter.is_argument
             for spelling, is_on in parameter.spellings()
         }
         others: list[str] = []
@@ -127,7 +138,7 @@ class Subcommand:
 
     def _arguments(self, words: list[str]) -> Iterator[tuple[CliParameter, str]]:
         for parameter in self.parameters:
-            if isinstance(parameter.mark, Argument):
+            if parameter.is_argument:
                 most = len(words) if get_origin(parameter.value_type) is list else 1
                 yield from ((parameter, word) for word in words[:most])
                 words = words[most:]
@@ -140,9 +151,10 @@ def _is_file(word: str) -> bool:
 
 
 def _parameters(function: Callable[..., object]) -> list[CliParameter]:
-    hints = {name: get_args(hint) for name, hint in function.__annotations__.items()}
-    marked = [name for name, parts in hints.items() if parts and isinstance(parts[-1], Option)]
-    return [
-        CliParameter(name, type=hints[name][0], mark=hints[name][-1], default=default)
-        for name, default in zip(marked, function.__defaults__ or (), strict=True)
+    hints = [
+        (name, hint)
+        for name, hint in function.__annotations__.items()
+        if name not in ("options", "return")
     ]
+    declared = zip(hints, function.__defaults__ or (), strict=True)
+    return [parameter._replace(name=name, type=hint) for (name, hint), parameter in declared]

@@ -1,10 +1,10 @@
 """trafficlint convert"""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
-from trafficlint.cli.command import Option
-from trafficlint.cli.options import Paths, SharedOptions
+from trafficlint.cli.command import Words, option
+from trafficlint.cli.options import PATHS, SharedOptions
 from trafficlint.cli.streams import emit, remark
 from trafficlint.limits import UsageError
 
@@ -13,13 +13,9 @@ _remark = partial(remark, most=20, bullet="- ")
 
 def command(
     options: SharedOptions,
-    paths: Paths = None,
-    to: Annotated[
-        Literal["terraform", "gcloud", "json"] | None, Option(help="The format to write.")
-    ] = None,
-    queue: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Convert only this queue. Repeatable.")
-    ] = None,
+    paths: Words = PATHS,
+    to: Literal["terraform", "gcloud", "json"] | None = option("The format to write."),
+    queue: Words = option("Convert only this queue. Repeatable.", metavar="NAME"),
 ) -> int:
     """Rewrite queues as Terraform, a gcloud script or JSON, with the same behaviour."""
     from trafficlint.engine.convert.convert import RefusalError, convert

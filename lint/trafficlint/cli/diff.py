@@ -1,9 +1,9 @@
 """trafficlint diff"""
 
 import os
-from typing import Annotated, Literal
+from typing import Literal
 
-from trafficlint.cli.command import Argument, Option
+from trafficlint.cli.command import Words, argument, option
 from trafficlint.cli.options import SharedOptions, pairs
 from trafficlint.config import Layer
 from trafficlint.config.layers import layer_of
@@ -16,38 +16,21 @@ def _variables(flag: str, words: list[str] | None, files: list[str] | None) -> L
 
 def command(
     options: SharedOptions,
-    paths: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="[PATH]...",
-            help="OLD and NEW, as files, folders or .tfvars files; one Terraform plan in JSON; "
-            "or with --base, what to compare. Default then: the current folder.",
-        ),
-    ] = None,
-    base: Annotated[
-        str | None, Option(metavar="GIT_REF", help="Compare the work tree with a revision.")
-    ] = None,
-    old_var: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="As --var, for the old side alone.")
-    ] = None,
-    new_var: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="As --var, for the new side alone.")
-    ] = None,
-    old_var_file: Annotated[
-        list[str] | None, Option(metavar="FILE", help="As --var-file, for the old side alone.")
-    ] = None,
-    new_var_file: Annotated[
-        list[str] | None, Option(metavar="FILE", help="As --var-file, for the new side alone.")
-    ] = None,
-    alias: Annotated[
-        list[str] | None,
-        Option(metavar="OLD=NEW", help="Treat two words as equal in names, hosts and projects."),
-    ] = None,
-    ignore: Annotated[
-        list[str] | None,
-        Option(metavar="ASPECT", help='Accept one kind of change, such as "burst size".'),
-    ] = None,
-    format: Annotated[Literal["text", "json", "markdown"], Option(help="How to print.")] = "text",
+    paths: Words = argument(
+        "OLD and NEW, as files, folders or .tfvars files; one Terraform plan in JSON; "
+        "or with --base, what to compare. Default then: the current folder.",
+        metavar="[PATH]...",
+    ),
+    base: str | None = option("Compare the work tree with a revision.", metavar="GIT_REF"),
+    old_var: Words = option("As --var, for the old side alone.", metavar="NAME=VALUE"),
+    new_var: Words = option("As --var, for the new side alone.", metavar="NAME=VALUE"),
+    old_var_file: Words = option("As --var-file, for the old side alone.", metavar="FILE"),
+    new_var_file: Words = option("As --var-file, for the new side alone.", metavar="FILE"),
+    alias: Words = option(
+        "Treat two words as equal in names, hosts and projects.", metavar="OLD=NEW"
+    ),
+    ignore: Words = option('Accept one kind of change, such as "burst size".', metavar="ASPECT"),
+    format: Literal["text", "json", "markdown"] = option("How to print.", default="text"),
 ) -> int:
     """Show what behaves differently, with an example request for by_side change of routing."""
     from trafficlint.cli.answers import publish_json, publish_text, stdout_page

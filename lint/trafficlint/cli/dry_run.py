@@ -1,11 +1,11 @@
 """trafficlint dry-run"""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Literal
 
 from trafficlint.cli import values
-from trafficlint.cli.command import Option
-from trafficlint.cli.options import Paths, SharedOptions, pairs
+from trafficlint.cli.command import Words, option
+from trafficlint.cli.options import PATHS, SharedOptions, pairs
 from trafficlint.limits import UsageError
 
 _LONGEST_OUTAGE = 365 * 86400
@@ -32,63 +32,38 @@ def _refuse_for_a_task(url: str, flags: Mapping[str, object]) -> None:
 
 def command(
     options: SharedOptions,
-    paths: Paths = None,
-    url: Annotated[
-        str | None,
-        Option("--url", metavar="URL", help="https://host/path, or xds:///host/pkg.Svc/Method."),
-    ] = None,
-    header: Annotated[
-        list[str] | None,
-        Option("--header", "-H", metavar="'NAME: VALUE'", help="A header, or gRPC metadata."),
-    ] = None,
-    method: Annotated[
-        str | None,
-        Option("--method", "-X", metavar="METHOD", help="Default: GET; POST for a task."),
-    ] = None,
-    node_label: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=VALUE", help="The client's metadata, for metadata filters."),
-    ] = None,
-    map_name: Annotated[
-        str | None, Option("--map", metavar="NAME", help="The URL map, if there are several.")
-    ] = None,
-    deadline: Annotated[
-        str | None, Option(metavar="TIME", help="The caller's own deadline, such as 2s.")
-    ] = None,
-    in_flight: Annotated[
-        int | None, Option(metavar="N", help="Requests at once, for the circuit breaker.")
-    ] = None,
-    host_success: Annotated[
-        str | None,
-        Option(metavar="SHARES", help="Each host's success rate, such as 1,1,1,1,0.2."),
-    ] = None,
-    queue: Annotated[str | None, Option(metavar="NAME", help="The queue to show.")] = None,
-    task: Annotated[
-        str | None, Option(metavar="FILE", help="A task: show what the queue really sends.")
-    ] = None,
-    backlog: Annotated[
-        int | None, Option(metavar="N", help="Show how the queue works off so many tasks.")
-    ] = None,
-    outage: Annotated[
-        str | None, Option(metavar="TIME", help="Show what an outage of the handler loses.")
-    ] = None,
-    arrivals: Annotated[
-        str | None, Option(metavar="RATE", help="New tasks during and after it, such as 5/s.")
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="Try a queue setting, such as maxAttempts=5."),
-    ] = None,
-    latency: Annotated[
-        str | None, Option(metavar="TIME", help="How long one attempt takes, such as 200ms.")
-    ] = None,
-    fail_rate: Annotated[
-        str | None, Option(metavar="SHARE", help="The attempts that fail, such as 0.3.")
-    ] = None,
-    format: Annotated[
-        Literal["text", "json", "mermaid"],
-        Option(help="mermaid draws the overview."),
-    ] = "text",
+    paths: Words = PATHS,
+    url: str | None = option("https://host/path, or xds:///host/pkg.Svc/Method.", metavar="URL"),
+    header: Words = option(
+        "A header, or gRPC metadata.", metavar="'NAME: VALUE'", names="--header -H"
+    ),
+    method: str | None = option(
+        "Default: GET; POST for a task.", metavar="METHOD", names="--method -X"
+    ),
+    node_label: Words = option(
+        "The client's metadata, for metadata filters.", metavar="NAME=VALUE"
+    ),
+    map_name: str | None = option(
+        "The URL map, if there are several.", metavar="NAME", names="--map"
+    ),
+    deadline: str | None = option("The caller's own deadline, such as 2s.", metavar="TIME"),
+    in_flight: int | None = option("Requests at once, for the circuit breaker.", metavar="N"),
+    host_success: str | None = option(
+        "Each host's success rate, such as 1,1,1,1,0.2.", metavar="SHARES"
+    ),
+    queue: str | None = option("The queue to show.", metavar="NAME"),
+    task: str | None = option("A task: show what the queue really sends.", metavar="FILE"),
+    backlog: int | None = option("Show how the queue works off so many tasks.", metavar="N"),
+    outage: str | None = option("Show what an outage of the handler loses.", metavar="TIME"),
+    arrivals: str | None = option("New tasks during and after it, such as 5/s.", metavar="RATE"),
+    settings: Words = option(
+        "Try a queue setting, such as maxAttempts=5.", metavar="NAME=VALUE", names="--set"
+    ),
+    latency: str | None = option("How long one attempt takes, such as 200ms.", metavar="TIME"),
+    fail_rate: str | None = option("The attempts that fail, such as 0.3.", metavar="SHARE"),
+    format: Literal["text", "json", "mermaid"] = option(
+        "mermaid draws the overview.", default="text"
+    ),
 ) -> int:
     """Show where a request goes, what a queue does, or an overview of both."""
     from trafficlint.cli import run_dry_run

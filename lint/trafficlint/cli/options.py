@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
-from trafficlint.cli.command import Argument, Option
+from trafficlint.cli.command import Words, argument, option
 from trafficlint.config import Options
 from trafficlint.config.globs import path_test
 from trafficlint.config.layers import layer_of
@@ -13,10 +13,7 @@ from trafficlint.limits import UsageError
 from trafficlint.model.facts import Platform
 from trafficlint.wording import quote, series
 
-Paths = Annotated[
-    list[str] | None,
-    Argument(metavar="PATH...", help="Files or folders. Default: the current folder."),
-]
+PATHS = argument("Files or folders. Default: the current folder.", metavar="PATH...")
 
 
 def pairs(flag: str, words: Sequence[str] | None) -> dict[str, str]:
@@ -28,36 +25,15 @@ def pairs(flag: str, words: Sequence[str] | None) -> dict[str, str]:
 
 
 def _options(
-    platform: Annotated[
-        Platform | None, Option(help="What serves the URL maps and backend services.")
-    ] = None,
-    cmek: Annotated[
-        bool | None, Option("--cmek/--no-cmek", help="CMEK is on for Cloud Tasks.")
-    ] = None,
-    project: Annotated[
-        str | None, Option(metavar="ID", help="The project, where files name none.")
-    ] = None,
-    location: Annotated[
-        str | None, Option(metavar="REGION", help="The queues' region, likewise.")
-    ] = None,
-    var: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="Fill a placeholder or variable.")
-    ] = None,
-    var_file: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Read Terraform variables.")
-    ] = None,
-    client: Annotated[
-        list[str] | None,
-        Option(metavar="LANG@VERSION", help="A gRPC client in use, such as java@1.47."),
-    ] = None,
-    kind: Annotated[
-        str | None,
-        Option("--kind", metavar="KIND", help=f"Read named files as: {', '.join(KINDS)}."),
-    ] = None,
-    exclude: Annotated[
-        list[str] | None,
-        Option(metavar="PATTERN", help="Do not read these files; as in .gitignore."),
-    ] = None,
+    platform: Platform | None = option("What serves the URL maps and backend services."),
+    cmek: bool | None = option("CMEK is on for Cloud Tasks.", names="--cmek/--no-cmek"),
+    project: str | None = option("The project, where files name none.", metavar="ID"),
+    location: str | None = option("The queues' region, likewise.", metavar="REGION"),
+    var: Words = option("Fill a placeholder or variable.", metavar="NAME=VALUE"),
+    var_file: Words = option("Read Terraform variables.", metavar="FILE"),
+    client: Words = option("A gRPC client in use, such as java@1.47.", metavar="LANG@VERSION"),
+    kind: str | None = option(f"Read named files as: {', '.join(KINDS)}.", metavar="KIND"),
+    exclude: Words = option("Do not read these files; as in .gitignore.", metavar="PATTERN"),
 ) -> Options:
     if kind is not None and kind not in KINDS:
         raise UsageError(f"--kind takes {series([*KINDS], 'or', most=20)}, not {quote(kind)}")

@@ -2,10 +2,10 @@
 
 import shutil
 import sys
-from typing import Annotated, Literal
+from typing import Literal
 
 from trafficlint import catalog
-from trafficlint.cli.command import Argument, Option
+from trafficlint.cli.command import argument, option
 from trafficlint.cli.streams import emit, emit_json
 from trafficlint.config.layers import rules_named
 from trafficlint.output import rule_pages
@@ -13,11 +13,10 @@ from trafficlint.output.terminal import Paint
 
 
 def command(
-    name: Annotated[
-        str | None,
-        Argument(metavar="NAME", help="A rule, or a group of rules.", autocompletion=catalog.names),
-    ] = None,
-    format: Annotated[Literal["text", "json"], Option(help="How to print.")] = "text",
+    name: str | None = argument(
+        "A rule, or a group of rules.", metavar="NAME", complete=catalog.names
+    ),
+    format: Literal["text", "json"] = option("How to print.", default="text"),
 ) -> int:
     """List the rules, or explain one."""
     wanted = rules_named([name]) if name else catalog.names()

@@ -1,26 +1,22 @@
 """trafficlint test"""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from trafficlint.cli.command import Option
-from trafficlint.cli.options import Paths, SharedOptions
+from trafficlint.cli.command import Words, option, switch
+from trafficlint.cli.options import PATHS, SharedOptions
 
 
 def command(
     options: SharedOptions,
-    paths: Paths = None,
-    format: Annotated[Literal["text", "json"], Option(help="How to print.")] = "text",
-    fail_undecided: Annotated[
-        bool,
-        Option(
-            "--fail-undecided/--no-fail-undecided",
-            help="Fail if a test depends on an unknown value.",
-        ),
-    ] = True,
-    fail_unreached: Annotated[
-        bool, Option("--fail-unreached", help="Fail if no test reaches some route.")
-    ] = False,
-    allow_empty: Annotated[bool, Option("--allow-empty", help="Pass with no tests.")] = False,
+    paths: Words = PATHS,
+    format: Literal["text", "json"] = option("How to print.", default="text"),
+    fail_undecided: bool = option(
+        "Fail if a test depends on an unknown value.",
+        names="--fail-undecided/--no-fail-undecided",
+        default=True,
+    ),
+    fail_unreached: bool = switch("Fail if no test reaches some route."),
+    allow_empty: bool = switch("Pass with no tests."),
 ) -> int:
     """Run URL maps' own tests and expectation files, and list the routes that none reaches."""
     from trafficlint.cli.answers import publish_json, publish_text, stdout_page
