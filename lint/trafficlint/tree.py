@@ -241,6 +241,11 @@ class Node:
         return {k: v for k, v in value.items() if k != REST} if REST in value else value
 
     @property
+    def entries(self) -> dict[str, "Node"]:
+        """A mapping's own dict, with any REST. A change to it changes the mapping."""
+        return self.value if type(self.value) is dict else {}
+
+    @property
     def is_mapping(self) -> bool:
         return type(self.value) is dict
 

@@ -14,12 +14,15 @@ from trafficlint.model.resource import Resource, Traits
 from trafficlint.source import DATA, MAKE, SHELL, Source, Syntax, has_shebang
 
 FROM_FLAGS = Traits(is_flags=True, can_repeat=True)
+KIND_OF = {group: kind for kind in KINDS.values() for group in kind.gcloud_groups}
 _FILES = {
     **dict.fromkeys((".sh", ".bash", ""), SHELL),
     **dict.fromkeys(("makefile", "gnumakefile", ".mk"), MAKE),
 }
 # Between the words of a command, whether it is one string or a list of them.
 GAP = r"""(?:[\s\\"',]|\s-\s)+"""
+# Stands for a verb in a variable, where the flags show that it is one of these two.
+CREATE_OR_UPDATE = "create-or-update"
 _APP_DEPLOY = rf"app{GAP}deploy"
 _TASKS_API = r"cloudtasks\.googleapis"
 # What `gcloud tasks` can do to a live task.

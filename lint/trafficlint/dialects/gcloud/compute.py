@@ -6,27 +6,24 @@ from functools import partial
 from trafficlint.dialects.document import Document
 from trafficlint.dialects.gcloud import (
     FROM_FLAGS,
+    KIND_OF,
     compute_files,
     compute_refusals,
     flags,
     list_edits,
 )
 from trafficlint.dialects.gcloud import compute_flags as tables
-from trafficlint.dialects.gcloud.command_line import CommandLine, Option
+from trafficlint.dialects.gcloud.command_line import CommandLine, Option, as_enum
 from trafficlint.dialects.gcloud.flags import Table, put
 from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.steps import ADDED_ELSEWHERE, Action, Path
 from trafficlint.dialects.gcloud.values import Value
 from trafficlint.finding import Finding
-from trafficlint.kinds import KINDS
 from trafficlint.model.reference import Reference, reference_in
-from trafficlint.model.resource import Origin, Resource
+from trafficlint.model.resource import Origin
 from trafficlint.tree import INVALID, REST, Node, Text, Unknown, join, split
 from trafficlint.wording import quote
 
-KIND_OF: dict[str, type[Resource]] = {
-    group: kind for kind in KINDS.values() for group in kind.gcloud_groups
-}
 _TABLES: dict[str, Table] = {
     "addresses": tables.ADDRESS,
     "backend-services": tables.SERVICE,
@@ -37,7 +34,7 @@ _TABLES: dict[str, Table] = {
     "target-https-proxies": tables.PROXY,
     "url-maps": tables.DEFAULT_TARGET,
 }
-_SETTING = ("create", "update", "set-default-service", "set-target")
+_SETTING_VERBS = ("create", "update", "set-default-service", "set-target")
 _MAP_EDITS = ("add-host-rule", "add-path-matcher", "remove-host-rule", "remove-path-matcher")
 _BACKEND_EDITS = ("add-backend", "remove-backend", "update-backend")
 # With no flag, the others take a property, or else gcloud asks.
@@ -47,18 +44,16 @@ _SCOPE_PROPERTIES = {
     "forwarding-rules": "region",
     "network-endpoint-groups": "zone",
 }
-_PORT_NAMES = {"HTTPS": "https", "HTTP2": "http2", "SSL": "ssl", "TCP": "tcp"}
+_PORT_NAMED_PROTOCOLS = ("HTTPS", "HTTP2", "SSL", "TCP")
 
 
 def _table(line: CommandLine, command: list[str]) -> Table | None:
     """None for a command whose flags set no fields."""
     _, group, verb, *protocol = command
-    if verb not in _SETTING or (group, verb) == ("network-endpoint-groups", "update"):
+    if verb not in _SETTING_VERBS or (group, verb) == ("network-endpoint-groups", "update"):
         return None
     if protocol:
-        return (
-            tables.health_check(protocol[0]) if protocol[0] in tables.HEALTH_CHECK_TYPES else None
-        )
+        return tables.health_check(protocol[0])
     if cookie := tables.COOKIES.get(line.choice("--session-affinity") or ""):
         return tables.SERVICE | cookie
     return _TABLES.get(group)
@@ -93,7 +88,9 @@ def read_command(call: Invocation, command: list[str]) -> bool:
         return False
     if table is not None:
         spell = flags.speller(table, tables.SERVICE | tables.BACKEND if "backend" in group else {})
-        origin = origin._replace(spell=spell, explain=_explain_port_name(line, root))
+        origin = origin._replace(spell=spell)
+        if root["portName"].text and "--port-name" not in line:
+            origin = origin._replace(explain=partial(_about_port_name, root["portName"]))
         call.record(call.build(kind, root, origin), action, mask, edit=edit)
     return True
 
@@ -104,9 +101,7 @@ def _named(call: Invocation, command: list[str], operand: Value) -> tuple[Node, 
     name = line.node(operand)
     written = reference_in(name)
     if written.scope:
-        line.scope = join(
-            [written.scope, "/", *([written.location, "/"] if written.location else ())]
-        )
+        line.scope = "".join(f"{part}/" for part in (written.scope, written.location) if part)
     else:
         line.scope = _scope(call, command)
     scope, location, *_ = [*split(line.scope, "/"), ""]
@@ -114,7 +109,7 @@ def _named(call: Invocation, command: list[str], operand: Value) -> tuple[Node, 
         collection=flags.camel_case(command[1]),
         project=project if type(project) is str else None,
         scope=str(scope) or None,
-        location=location or None if isinstance(location, str) else None,
+        location=location if location and isinstance(location, str) else None,
     )
     identity = written.completed_by(given)
     origin = Origin(
@@ -150,7 +145,7 @@ def _read_fields(
     """Fill in `root`, and say how it is applied."""
     _, group, verb, *protocol = command
     mask = flags.read_flags(line, table, root)
-    for name in tables.CLEARING.keys() & {option.name for option in line.options}:
+    for name in tables.CLEARING.keys() & line.uses.keys():
         mask.append((*tables.CLEARING[name].split("."),))
         line.mark_read(name)
     if protocol:
@@ -160,19 +155,15 @@ def _read_fields(
     if verb == "create" and group == "backend-services":
         backend = line.block({})
         flags.read_flags(line, tables.GROUP, backend)
-        put(
-            root,
-            ("backends",),
-            line.block([backend if backend.fields else line.block(ADDED_ELSEWHERE)]),
-        )
+        backends = [backend if backend.fields else line.block(ADDED_ELSEWHERE)]
+        put(root, "backends", line.block(backends))
     if option := line.get("--app-engine-app"):
         line.mark_read(option.name)
-        put(root, ("appEngine",), root["appEngine"] or line.block({}, option))
+        put(root, "appEngine", root["appEngine"] or line.block({}, option))
     flags.leave_unread_open(line, root)
-    if line.is_refused:
+    if line.is_refused and not line.is_misspelt:
         # What is refused for not going together would be reported again as fields.
-        kept = {"name": root["name"], REST: root.holding(INVALID)}
-        root.value = root.value if line.is_misspelt else kept
+        root.value = {"name": root["name"], REST: root.holding(INVALID)}
     if verb != "create":
         if line.is_open:
             return Action.REPLACE, []
@@ -180,7 +171,7 @@ def _read_fields(
     if not (line.is_open or line.is_refused):
         for field, value, option in _defaults(line, group, root):
             if field not in root.fields:
-                put(root, (field,), line.block(value, option))
+                put(root, field, line.block(value, option))
     return Action.CREATE, []
 
 
@@ -189,15 +180,15 @@ def _health_check_port(line: CommandLine, protocol: str, root: Node, *, is_new: 
     serving, named = line.get("--use-serving-port"), line.get("--port-name")
     line.mark_read("--use-serving-port")
     if is_new:
-        put(root, ("type",), line.block(protocol.upper().replace("-", "_")))
-        put(root, (block,), root[block] or line.block({}))
+        put(root, "type", line.block(as_enum(protocol)))
+        put(root, block, root[block] or line.block({}))
     if serving or (named and "--port" not in line):
         way = "USE_SERVING_PORT" if serving else "USE_NAMED_PORT"
-        put(root, (block, "portSpecification"), line.block(way, serving or named))
+        put(root, f"{block}.portSpecification", line.block(way, serving or named))
     elif "--port" in line:
         root[block].fields.pop("portName", None)
     elif is_new and not (line.is_open or protocol.startswith("grpc")):
-        put(root, (block, "port"), line.block(80))
+        put(root, f"{block}.port", line.block(80))
     else:
         return []
     return [(block, key) for key in ("port", "portName", "portSpecification")]
@@ -215,8 +206,8 @@ def _defaults(
         protocol = line.get("--protocol")
         if is_global and protocol and root["protocol"].unknown:
             yield "portName", line.unknown(protocol), protocol
-        if is_global and root["protocol"].text in _PORT_NAMES:
-            yield "portName", _PORT_NAMES[root["protocol"].text or ""], protocol
+        if is_global and root["protocol"].text in _PORT_NAMED_PROTOCOLS:
+            yield "portName", str(root["protocol"].text).lower(), protocol
         if is_global and "--cache-mode" in line:
             yield "enableCDN", True, line.get("--cache-mode")
     elif group == "forwarding-rules":
@@ -228,11 +219,6 @@ def _defaults(
             yield "addressType", "INTERNAL", option
     elif group == "network-endpoint-groups":
         yield "networkEndpointType", "GCE_VM_IP_PORT", None
-
-
-def _explain_port_name(line: CommandLine, root: Node) -> "partial[Finding] | None":
-    is_implied = root["portName"].text and "--port-name" not in line
-    return partial(_about_port_name, root["portName"]) if is_implied else None
 
 
 def _about_port_name(port_name: Node, finding: Finding) -> Finding:

@@ -22,11 +22,11 @@ def place_of(line: CommandLine, name: str) -> Text:
     return GLOBAL if f"--global{name[1:]}" in line else ""
 
 
-def _own(line: CommandLine) -> Text:
+def _owners_scope(line: CommandLine) -> Text:
     return line.scope
 
 
-def _global(line: CommandLine) -> Text:
+def _global_scope(line: CommandLine) -> Text:
     return "" if line.is_open else GLOBAL
 
 
@@ -52,13 +52,13 @@ def _policy(line: CommandLine, option: Option, value: Value) -> Node:
 
 def _address(line: CommandLine, option: Option, value: Value) -> Node:
     is_name = re.fullmatch(r"[a-z][a-z\d-]*", known(value) or "")
-    return (reference("addresses", _own) if is_name else flags.plain)(line, option, value)
+    return (reference("addresses", _owners_scope) if is_name else flags.plain)(line, option, value)
 
 
-def port_ranges(text: str) -> list[range] | None:
-    """Ports such as `80,81-90`, with neighbours merged. None for any other text."""
+def port_ranges(text: str) -> list[range]:
+    """Ports such as `80,81-90`, with neighbours merged. Empty for any other text."""
     if not re.fullmatch(r"\d{1,5}(-\d{1,5})?(,\d{1,5}(-\d{1,5})?)*", text, re.ASCII):
-        return None
+        return []
     merged: list[range] = []
     bounds = ([*map(int, item.split("-"))] for item in text.split(","))
     for first, last in sorted((each[0], each[-1]) for each in bounds):
@@ -74,15 +74,14 @@ def _port_range(line: CommandLine, option: Option, value: Value) -> Node:
     node = line.node(value, option)
     if node.unknown or (node.text or "").replace("-", "", 1).isdecimal():
         return node
-    ranges = port_ranges(node.text or "") or ()
+    ranges = port_ranges(node.text or "")
     if len(ranges) == 1 and "--backend-service" not in line:
         return node.holding(f"{ranges[0].start}-{ranges[0].stop - 1}")
     return node.holding(line.unknown(option))
 
 
 def _repeated(line: CommandLine, option: Option, value: Value) -> Node:
-    uses = line.options if option is line.get(option.name) else ()
-    nodes = [line.node(use.value, use) for use in uses if use.name == option.name and use.value]
+    nodes = [line.node(use.value, use) for use in line.uses[option.name] if use.value]
     return line.block(nodes, option)
 
 
@@ -99,11 +98,11 @@ def _iap(line: CommandLine, option: Option, value: Value) -> Node:
         return opaque(line, option, value)
     fields = {"enabled": line.block(known(switch) == "enabled", option)}
     if len(items) > 1:
-        fields[REST] = line.block(line.unknown(option)._replace(optional=True), option)
+        fields[REST] = line.block(line.unknown(option, optional=True), option)
     return line.block(fields, option)
 
 
-def _same_names(
+def _fields(
     names: str, read: Reader | None = flags.plain, under: str = "", prefix: str = ""
 ) -> dict[str, Flag]:
     """Flags named after their fields, each with the `prefix` of the block that it is `under`."""
@@ -116,21 +115,19 @@ def _same_names(
 _KEY, _TRACKING = "cdnPolicy.cacheKeyPolicy", "connectionTrackingPolicy"
 _CDN = {
     "--enable-cdn": Flag("enableCDN", None),
-    **_same_names("cache-mode", choice, "cdnPolicy"),
-    **_same_names("client-ttl default-ttl max-ttl serve-while-stale", seconds, "cdnPolicy"),
-    **_same_names("negative-caching request-coalescing", None, "cdnPolicy"),
-    **_same_names("negative-caching-policy bypass-cache-on-request-headers", opaque, "cdnPolicy"),
-    **_same_names("include-host include-protocol include-query-string", None, _KEY, "cache-key-"),
-    **_same_names("query-string-blacklist query-string-whitelist", listed(), _KEY, "cache-key-"),
+    **_fields("cache-mode", choice, "cdnPolicy"),
+    **_fields("client-ttl default-ttl max-ttl serve-while-stale", seconds, "cdnPolicy"),
+    **_fields("negative-caching request-coalescing", None, "cdnPolicy"),
+    **_fields("negative-caching-policy bypass-cache-on-request-headers", opaque, "cdnPolicy"),
+    **_fields("include-host include-protocol include-query-string", None, _KEY, "cache-key-"),
+    **_fields("query-string-blacklist query-string-whitelist", listed(), _KEY, "cache-key-"),
     "--cache-key-include-http-header": Flag(f"{_KEY}.includeHttpHeaders", listed()),
     "--cache-key-include-named-cookie": Flag(f"{_KEY}.includeNamedCookies", listed()),
     "--signed-url-cache-max-age": Flag("cdnPolicy.signedUrlCacheMaxAgeSec", seconds),
 }
 _OUTLIERS = {
-    **_same_names(
-        "interval base-ejection-time", _duration, "outlierDetection", "outlier-detection-"
-    ),
-    **_same_names(
+    **_fields("interval base-ejection-time", _duration, "outlierDetection", "outlier-detection-"),
+    **_fields(
         "consecutive-errors consecutive-gateway-failure enforcing-consecutive-errors "
         "enforcing-consecutive-gateway-failure enforcing-success-rate max-ejection-percent "
         "success-rate-minimum-hosts success-rate-request-volume success-rate-stdev-factor",
@@ -141,18 +138,18 @@ _OUTLIERS = {
 SERVICE = {
     **_CDN,
     **_OUTLIERS,
-    **_same_names("protocol load-balancing-scheme locality-lb-policy session-affinity", choice),
-    **_same_names("compression-mode ip-address-selection-policy", choice),
-    **_same_names("external-managed-migration-state", choice),
-    **_same_names("port-name external-managed-migration-testing-percentage"),
-    **_same_names("max-stream-duration", _duration),
-    **_same_names("security-policy edge-security-policy", _policy),
-    **_same_names("custom-metrics service-bindings service-lb-policy tls-settings", opaque),
-    **_same_names("max-requests", under="circuitBreakers", prefix="circuit-breakers-"),
-    **_same_names(
+    **_fields("protocol load-balancing-scheme locality-lb-policy session-affinity", choice),
+    **_fields("compression-mode ip-address-selection-policy", choice),
+    **_fields("external-managed-migration-state", choice),
+    **_fields("port-name external-managed-migration-testing-percentage"),
+    **_fields("max-stream-duration", _duration),
+    **_fields("security-policy edge-security-policy", _policy),
+    **_fields("custom-metrics service-bindings service-lb-policy tls-settings", opaque),
+    **_fields("max-requests", under="circuitBreakers", prefix="circuit-breakers-"),
+    **_fields(
         "http-header-name minimum-ring-size", under="consistentHash", prefix="consistent-hash-"
     ),
-    **_same_names("connection-persistence-on-unhealthy-backends tracking-mode", choice, _TRACKING),
+    **_fields("connection-persistence-on-unhealthy-backends tracking-mode", choice, _TRACKING),
     "--idle-timeout-sec": Flag(f"{_TRACKING}.idleTimeoutSec", seconds),
     "--enable-strong-affinity": Flag(f"{_TRACKING}.enableStrongAffinity", None),
     "--failover-ratio": Flag("failoverPolicy.failoverRatio"),
@@ -163,15 +160,15 @@ SERVICE = {
     "--timeout": Flag("timeoutSec", seconds),
     "--affinity-cookie-ttl": Flag("affinityCookieTtlSec", seconds),
     "--connection-draining-timeout": Flag("connectionDraining.drainingTimeoutSec", seconds),
-    "--health-checks": Flag("healthChecks", listed(reference("healthChecks", _global))),
+    "--health-checks": Flag("healthChecks", listed(reference("healthChecks", _global_scope))),
     "--http-health-checks": Flag("healthChecks", listed(reference("httpHealthChecks"))),
     "--https-health-checks": Flag("healthChecks", listed(reference("httpsHealthChecks"))),
     "--enable-logging": Flag("logConfig.enable", None),
     "--logging-sample-rate": Flag("logConfig.sampleRate"),
     "--logging-optional": Flag("logConfig.optionalMode", choice),
     "--logging-optional-fields": Flag("logConfig.optionalFields", listed()),
-    "--custom-request-header": Flag("customRequestHeaders", _repeated),
-    "--custom-response-header": Flag("customResponseHeaders", _repeated),
+    "--custom-request-header": Flag("customRequestHeaders", _repeated, is_repeatable=True),
+    "--custom-response-header": Flag("customResponseHeaders", _repeated, is_repeatable=True),
 }
 # Flags that clear a field, and are not named after the flag that sets it.
 CLEARING = {
@@ -184,11 +181,11 @@ CLEARING = {
 _STRONG = "strongSessionAffinityCookie"
 # Where a cookie's flags go depends on `--session-affinity` in the same command.
 COOKIES = {
-    "HTTP_COOKIE": _same_names(
+    "HTTP_COOKIE": _fields(
         "name path", flags.plain, "consistentHash.httpCookie", "affinity-cookie-"
     ),
     "STRONG_COOKIE_AFFINITY": {
-        **_same_names("name path", under=_STRONG, prefix="affinity-cookie-"),
+        **_fields("name path", under=_STRONG, prefix="affinity-cookie-"),
         "--affinity-cookie-ttl": Flag(f"{_STRONG}.ttl", _duration),
     },
 }
@@ -207,15 +204,15 @@ GROUP = {
 }
 BACKEND = {
     **GROUP,
-    **_same_names("balancing-mode preference traffic-duration", choice),
-    **_same_names("capacity-scaler max-utilization"),
-    **_same_names(" ".join(name[2:] for names in LIMITS.values() for name in names)),
-    **_same_names("custom-metrics", opaque),
-    **_same_names("failover", None),
+    **_fields("balancing-mode preference traffic-duration", choice),
+    **_fields("capacity-scaler max-utilization"),
+    **_fields(" ".join(name[2:] for names in LIMITS.values() for name in names)),
+    **_fields("custom-metrics", opaque),
+    **_fields("failover", None),
 }
 DEFAULT_TARGET = {
-    "--default-service": Flag("defaultService", reference("backendServices", _own)),
-    "--default-backend-bucket": Flag("defaultService", reference("backendBuckets", _own)),
+    "--default-service": Flag("defaultService", reference("backendServices", _owners_scope)),
+    "--default-backend-bucket": Flag("defaultService", reference("backendBuckets", _owners_scope)),
 }
 PATH_MATCHER = {"--path-matcher-name": Flag("name"), **DEFAULT_TARGET}
 HOST_RULE = {
@@ -224,59 +221,61 @@ HOST_RULE = {
     "--new-hosts": Flag("hosts", listed()),
 }
 PATH_RULES = {
-    "--path-rules": reference("backendServices", _own),
-    "--backend-service-path-rules": reference("backendServices", _own),
-    "--backend-bucket-path-rules": reference("backendBuckets", _own),
+    "--path-rules": reference("backendServices", _owners_scope),
+    "--backend-service-path-rules": reference("backendServices", _owners_scope),
+    "--backend-bucket-path-rules": reference("backendBuckets", _owners_scope),
+}
+_NETWORK = {
+    "--network": Flag("network", reference("networks")),
+    "--subnet": Flag("subnetwork", reference("subnetworks")),
 }
 PROXY = {
-    "--url-map": Flag("urlMap", reference("urlMaps", _own)),
+    "--url-map": Flag("urlMap", reference("urlMaps", _owners_scope)),
     "--validate-for-proxyless": Flag("validateForProxyless", None),
-    "--ssl-certificates": Flag("sslCertificates", listed(reference("sslCertificates", _own))),
+    "--ssl-certificates": Flag(
+        "sslCertificates", listed(reference("sslCertificates", _owners_scope))
+    ),
     "--certificate-manager-certificates": Flag("sslCertificates", opaque),
     "--ssl-policy": Flag("sslPolicy", reference("sslPolicies")),
-    **_same_names("certificate-map server-tls-policy http-keep-alive-timeout-sec"),
-    **_same_names("quic-override tls-early-data", choice),
+    **_fields("certificate-map server-tls-policy http-keep-alive-timeout-sec"),
+    **_fields("quic-override tls-early-data", choice),
 }
 PROXY_TARGETS = {
-    f"--target-{kind}-proxy": Flag("target", reference(f"target{kind.title()}Proxies", _global))
+    f"--target-{kind}-proxy": Flag(
+        "target", reference(f"target{kind.title()}Proxies", _global_scope)
+    )
     for kind in ("grpc", "http", "https", "ssl", "tcp")
 }
 TARGETS = {
     **PROXY_TARGETS,
-    "--backend-service": Flag("backendService", reference("backendServices", _own)),
+    "--backend-service": Flag("backendService", reference("backendServices", _owners_scope)),
     "--target-instance": Flag("target", reference("targetInstances")),
-    "--target-pool": Flag("target", reference("targetPools", _own)),
-    "--target-vpn-gateway": Flag("target", reference("targetVpnGateways", _own)),
+    "--target-pool": Flag("target", reference("targetPools", _owners_scope)),
+    "--target-vpn-gateway": Flag("target", reference("targetVpnGateways", _owners_scope)),
     "--target-service-attachment": Flag("target", reference("serviceAttachments")),
     "--target-google-apis-bundle": Flag("target", opaque),
 }
 FORWARDING_RULE = {
     **TARGETS,
-    **_same_names("load-balancing-scheme network-tier ip-version", choice),
-    **_same_names("allow-global-access allow-psc-global-access is-mirroring-collector", None),
-    **_same_names("service-label"),
-    **_same_names("source-ip-ranges", listed()),
+    **_fields("load-balancing-scheme network-tier ip-version", choice),
+    **_fields("allow-global-access allow-psc-global-access is-mirroring-collector", None),
+    **_fields("service-label"),
+    **_fields("source-ip-ranges", listed()),
     "--address": Flag("IPAddress", _address),
     "--ip-protocol": Flag("IPProtocol", choice),
     "--ports": Flag("portRange", _port_range),
     "--port-range": Flag("portRange", _port_range),
-    "--network": Flag("network", reference("networks")),
-    "--subnet": Flag("subnetwork", reference("subnetworks")),
+    **_NETWORK,
 }
-ADDRESS = {
-    **_same_names("ip-version network-tier purpose", choice),
-    "--network": Flag("network", reference("networks")),
-    "--subnet": Flag("subnetwork", reference("subnetworks")),
-}
+ADDRESS = _fields("ip-version network-tier purpose", choice) | _NETWORK
 ENDPOINT_GROUP = {
     "--network-endpoint-type": Flag("networkEndpointType", choice),
-    **_same_names("service tag url-mask", under="cloudRun", prefix="cloud-run-"),
-    **_same_names("service version url-mask", under="appEngine", prefix="app-engine-"),
+    **_fields("service tag url-mask", under="cloudRun", prefix="cloud-run-"),
+    **_fields("service version url-mask", under="appEngine", prefix="app-engine-"),
     "--cloud-function-name": Flag("cloudFunction.function"),
     "--cloud-function-url-mask": Flag("cloudFunction.urlMask"),
-    **_same_names("default-port psc-target-service"),
-    "--network": Flag("network", reference("networks")),
-    "--subnet": Flag("subnetwork", reference("subnetworks")),
+    **_fields("default-port psc-target-service"),
+    **_NETWORK,
 }
 # For each type that the command takes, the API's.
 HEALTH_CHECK_TYPES = {
@@ -285,15 +284,17 @@ HEALTH_CHECK_TYPES = {
 }
 
 
-def health_check(protocol: str) -> dict[str, Flag]:
+def health_check(protocol: str) -> dict[str, Flag] | None:
+    if protocol not in HEALTH_CHECK_TYPES:
+        return None
     block = f"{HEALTH_CHECK_TYPES[protocol]}HealthCheck"
     return {
         "--check-interval": Flag("checkIntervalSec", seconds),
         "--timeout": Flag("timeoutSec", seconds),
         "--enable-logging": Flag("logConfig.enable", None),
-        **_same_names("healthy-threshold unhealthy-threshold"),
-        **_same_names("source-regions", listed()),
-        **_same_names("port port-name host request request-path response", under=block),
-        **_same_names("grpc-service-name", under=block),
-        **_same_names("proxy-header", choice, block),
+        **_fields("healthy-threshold unhealthy-threshold"),
+        **_fields("source-regions", listed()),
+        **_fields("port port-name host request request-path response", under=block),
+        **_fields("grpc-service-name", under=block),
+        **_fields("proxy-header", choice, block),
     }

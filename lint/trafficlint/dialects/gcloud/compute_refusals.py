@@ -10,22 +10,22 @@ from trafficlint.rule_ids import RuleId
 from trafficlint.tree import filled
 from trafficlint.wording import quote, series
 
-# Each command needs one flag of each group. A rule about the resource reports the other gaps.
-_REQUIRED: dict[str, list[Iterable[str]]] = {
-    "backend-buckets create": [["--gcs-bucket-name"]],
-    "backend-services remove-backend": [[*tables.GROUP, "--service"]],
-    "backend-services update-backend": [[*tables.GROUP, "--service"]],
-    "forwarding-rules create": [tables.TARGETS],
-    "forwarding-rules set-target": [[name for name in tables.TARGETS if "bundle" not in name]],
-    "health-checks create grpc": [["--port", "--use-serving-port"]],
-    "target-grpc-proxies create": [["--url-map"]],
-    "target-http-proxies create": [["--url-map"]],
-    "target-http-proxies update": [["--url-map"]],
-    "target-https-proxies create": [["--url-map"]],
-    "url-maps add-host-rule": [["--hosts"]],
-    "url-maps remove-host-rule": [["--host"]],
-    "url-maps remove-path-matcher": [["--path-matcher-name"]],
-    "url-maps set-default-service": [tables.DEFAULT_TARGET],
+# Each command needs one of its flags. A rule about the resource reports the other gaps.
+_REQUIRED: dict[str, Iterable[str]] = {
+    "backend-buckets create": ["--gcs-bucket-name"],
+    "backend-services remove-backend": [*tables.GROUP, "--service"],
+    "backend-services update-backend": [*tables.GROUP, "--service"],
+    "forwarding-rules create": tables.TARGETS,
+    "forwarding-rules set-target": [name for name in tables.TARGETS if "bundle" not in name],
+    "health-checks create grpc": ["--port", "--use-serving-port"],
+    "target-grpc-proxies create": ["--url-map"],
+    "target-http-proxies create": ["--url-map"],
+    "target-http-proxies update": ["--url-map"],
+    "target-https-proxies create": ["--url-map"],
+    "url-maps add-host-rule": ["--hosts"],
+    "url-maps remove-host-rule": ["--host"],
+    "url-maps remove-path-matcher": ["--path-matcher-name"],
+    "url-maps set-default-service": tables.DEFAULT_TARGET,
 }
 _SERVERLESS = [
     [name for name in (*tables.ENDPOINT_GROUP, "--app-engine-app") if name.startswith(product)]
@@ -72,6 +72,12 @@ _GROUP_SCOPES = {
 _SCOPE_FLAGS = {"global": "`--global`", "regions": "`--region`", "zones": "`--zone`"}
 _PERCENTAGES = [name for name in tables.SERVICE if name.startswith("--outlier-detection-enforcing")]
 _PERCENTAGES.append("--outlier-detection-max-ejection-percent")
+_REGIONAL_TARGETS = [
+    "--backend-service",
+    "--target-instance",
+    "--target-pool",
+    "--target-vpn-gateway",
+]
 _SCHEME = "--load-balancing-scheme"
 
 
@@ -80,7 +86,7 @@ def _scope(line: CommandLine) -> str:
     return filled(line.scope).partition("/")[0]
 
 
-def bar(line: CommandLine, option: Option | None, when: str, help: str = "delete it") -> None:
+def _forbid(line: CommandLine, option: Option | None, when: str, help: str = "delete it") -> None:
     if option:
         message = f"`{option.name}` cannot be used {when}"
         line.refuse(option.key, message, help, rule=RuleId.CONFLICTING_FLAGS)
@@ -99,8 +105,8 @@ def check(line: CommandLine, command: str) -> None:
         given = [names for names in rivals if line.get(*names)]
         if len(given) > 1:
             line.refuse_together(given[0], given[1], "keep one of them")
-    for names in _REQUIRED.get(command, ()):
-        _need(line, names)
+    if command in _REQUIRED:
+        _need(line, _REQUIRED[command])
     for name in _PERCENTAGES:
         value, text = line.value(name), line.text(name) or ""
         if value and text.isdecimal() and len(text) < 9 and int(text) > 100:
@@ -109,29 +115,30 @@ def check(line: CommandLine, command: str) -> None:
     if not line.findings:
         _check_command(line, command)
     for name in _LISTS:
-        uses = [option for option in line.options if option.name == name]
+        uses = line.uses.get(name, [])
         if len({option.value and text_of(option.value) for option in uses}) > 1:
             line.ignore(uses[0].key, f"a later `{name}` replaces this one", "join them with commas")
 
 
 def _check_command(line: CommandLine, command: str) -> None:
     verb = command.split()[1]
-    is_idle = not (line.is_open or line.says_more_than(*tables.GROUP if "-backend" in verb else ()))
-    if verb in ("update", "update-backend") and is_idle:
-        line.refuse(line.at, "this update changes nothing", "give a flag to set or clear")
+    # A backend's group only says what to update.
+    subject = tables.GROUP if verb == "update-backend" else ()
+    if verb in ("update", "update-backend") and not (line.is_open or line.says_more_than(*subject)):
+        line.refuse_idle_update()
     elif command == "backend-services create":
         _service(line)
+        _implied_scope(line)
     elif command == "forwarding-rules create":
         _forwarding_rule(line)
+        _implied_scope(line)
     elif command == "network-endpoint-groups create":
         _endpoint_group(line)
     elif command == "target-http-proxies update" and _scope(line) == "regions":
         names = ("--http-keep-alive-timeout-sec", "--clear-http-keep-alive-timeout-sec")
-        bar(line, line.get(*names), "to update a regional proxy")
+        _forbid(line, line.get(*names), "to update a regional proxy")
     elif command == "health-checks create https":
         _https_check(line)
-    if command.startswith(("backend-services create", "forwarding-rules create")):
-        _implied_scope(line)
 
 
 def _https_check(line: CommandLine) -> None:
@@ -149,22 +156,24 @@ def _service(line: CommandLine) -> None:
     scheme = line.choice(_SCHEME)
     if _scope(line) == "global":
         if line.track != "alpha":
-            bar(line, line.get(*_FAILOVER), "with a global service")
+            _forbid(line, line.get(*_FAILOVER), "with a global service")
         # With HTTP, the rule on the protocol reports it.
         if scheme == "INTERNAL" and line.choice("--protocol") in ("TCP", "UDP", "UNSPECIFIED"):
-            bar(line, line.get("--global"), "with the scheme INTERNAL", "give `--region`")
-        dropped = ["--network"]
+            _forbid(line, line.get("--global"), "with the scheme INTERNAL", "give `--region`")
+        _drop(line, ["--network"], "global")
     elif _scope(line) == "regions":
-        bar(line, line.get(*_CACHE_KEY, "--service-lb-policy"), "with a regional service")
+        _forbid(line, line.get(*_CACHE_KEY, "--service-lb-policy"), "with a regional service")
         if scheme != "INTERNAL" and (scheme or not (line.is_open or _SCHEME in line)):
-            bar(line, line.get("--network"), "unless the scheme is INTERNAL")
-        dropped = ["--enable-cdn", "--compression-mode"]
-    else:
-        return
-    noun = "global" if _scope(line) == "global" else "regional"
-    for option in filter(None, map(line.get, dropped if not line.track else ())):
-        line.ignore(option.key, f"gcloud drops `{option.name}` from a {noun} service", "delete it")
-        line.options = [other for other in line.options if other.name != option.name]
+            _forbid(line, line.get("--network"), "unless the scheme is INTERNAL")
+        _drop(line, ["--enable-cdn", "--compression-mode"], "regional")
+
+
+def _drop(line: CommandLine, names: list[str], scope: str) -> None:
+    """The stable track takes these flags, and does not send them."""
+    for name in names:
+        if name in line and not line.track:
+            option = line.uses.pop(name)[-1]
+            line.ignore(option.key, f"gcloud drops `{name}` from a {scope} service", "delete it")
 
 
 def _forwarding_rule(line: CommandLine) -> None:
@@ -172,30 +181,24 @@ def _forwarding_rule(line: CommandLine) -> None:
     is_mesh = scheme == "INTERNAL_SELF_MANAGED"
     is_google_apis = "--target-google-apis-bundle" in line
     if _scope(line) == "global" and not is_google_apis and scheme != "EXTERNAL_PASSTHROUGH":
-        regional = (
-            "--backend-service",
-            "--target-instance",
-            "--target-pool",
-            "--target-vpn-gateway",
-        )
         if scheme == "INTERNAL":
-            bar(line, line.get("--global"), "with the scheme INTERNAL", "give `--region`")
-        elif line.get(*regional):
-            bar(line, line.get(*regional), "with a global rule", "give `--region`")
+            _forbid(line, line.get("--global"), "with the scheme INTERNAL", "give `--region`")
+        elif option := line.get(*_REGIONAL_TARGETS):
+            _forbid(line, option, "with a global rule", "give `--region`")
         elif line.choice("--ports") == "ALL":
-            bar(line, ports, "with ALL in a global rule", "name one port")
+            _forbid(line, ports, "with ALL in a global rule", "name one port")
         else:
             _need(line, ["--ports", "--port-range"], "a global rule")
         if is_mesh and not line.findings:
-            bar(line, line.get("--subnet", "--target-ssl-proxy"), f"with the scheme {scheme}")
+            _forbid(line, line.get("--subnet", "--target-ssl-proxy"), f"with the scheme {scheme}")
             _need(line, ["--address"], f"the scheme {scheme}")
     # The rule on gRPC proxies reports a regional rule in front of one.
     elif _scope(line) == "regions" and "--target-grpc-proxy" not in line:
         if is_mesh:
-            bar(line, line.get("--region"), f"with the scheme {scheme}", "give `--global`")
+            _forbid(line, line.get("--region"), f"with the scheme {scheme}", "give `--global`")
         elif scheme == "INTERNAL":
-            bar(line, line.get("--port-range"), "with the scheme INTERNAL", "use `--ports`")
-    ranges = tables.port_ranges(line.text("--ports") or "") or ()
+            _forbid(line, line.get("--port-range"), "with the scheme INTERNAL", "use `--ports`")
+    ranges = tables.port_ranges(line.text("--ports") or "")
     if ports and len(ranges) > 1 and line.get(*tables.PROXY_TARGETS) and scheme != "INTERNAL":
         message = f"a proxy takes one range of ports, and {quote(line.text('--ports'))} has a gap"
         line.refuse(ports.key, message, "make a forwarding rule for each port")
@@ -269,16 +272,18 @@ def check_backend(line: CommandLine, mode: str | None, *, is_new: bool) -> None:
         line.refuse_together(limits[:1], limits[1:], "keep one limit")
     elif group and limits and limits[0].endswith(unit):
         other = limits[0].replace(unit, "instance" if unit == "endpoint" else "endpoint")
-        bar(line, line.get(limits[0]), f"with `{group.name}`", f"use `{other}`")
+        _forbid(line, line.get(limits[0]), f"with `{group.name}`", f"use `{other}`")
     elif own and limits and limits[0] not in own:
-        bar(line, line.get(limits[0]), f"in the mode {mode}", f"use `{own[0]}`, or change the mode")
+        _forbid(
+            line, line.get(limits[0]), f"in the mode {mode}", f"use `{own[0]}`, or change the mode"
+        )
     elif mode in ("RATE", "CONNECTION"):
         long = line.get("--traffic-duration") if duration == "LONG" else None
-        bar(line, line.get("--max-utilization") or long, f"in the mode {mode}")
+        _forbid(line, line.get("--max-utilization") or long, f"in the mode {mode}")
     elif mode == "UTILIZATION":
         help = "leave the mode out for a serverless group, and else use RATE or CONNECTION"
-        bar(line, line.get("--network-endpoint-group"), "in the mode UTILIZATION", help)
+        _forbid(line, line.get("--network-endpoint-group"), "in the mode UTILIZATION", help)
     elif mode == "IN_FLIGHT" and duration not in (None, "LONG"):
-        bar(line, line.get("--traffic-duration"), "in the mode IN_FLIGHT, unless it is LONG")
+        _forbid(line, line.get("--traffic-duration"), "in the mode IN_FLIGHT, unless it is LONG")
     elif mode == "IN_FLIGHT":
         _need(line, ["--traffic-duration"], "the mode IN_FLIGHT")

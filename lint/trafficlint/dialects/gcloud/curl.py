@@ -1,7 +1,7 @@
 """A curl call to the Cloud Tasks API."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,10 +9,20 @@ from trafficlint.dialects.api import JSON_BODY, YAML_BODY
 from trafficlint.dialects.document import Document
 from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.documents import is_broken, load_content
-from trafficlint.dialects.gcloud.flags import put
+from trafficlint.dialects.gcloud.flags import leave_open, put
+from trafficlint.dialects.gcloud.invocation import Invocation
+from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.state import Binding, State
 from trafficlint.dialects.gcloud.steps import SWITCHED, Action, Path
-from trafficlint.dialects.gcloud.values import Value, joined, known, opening, split, text_of
+from trafficlint.dialects.gcloud.values import (
+    Value,
+    joined,
+    known,
+    opening,
+    split,
+    text_of,
+    with_placeholders,
+)
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.cmek_config import CmekConfig
 from trafficlint.kinds.queue import Queue
@@ -21,14 +31,13 @@ from trafficlint.model.resource import Origin, Resource
 from trafficlint.rule_ids import RuleId
 from trafficlint.shape.schema import load_schema
 from trafficlint.source import Span
-from trafficlint.tree import REST, Node, Unknown, digest, filled, join
+from trafficlint.tree import Node, Unknown, digest, join
 from trafficlint.wording import closest, quote
 
 _BODY_OPTIONS = ("-d", "--data", "--data-ascii", "--data-binary", "--data-raw", "--json")
-_RESOURCE = r"/(queues(/[^/?]+)?|cmekConfig)(\?|$)"
 
 
-class Call(NamedTuple):
+class _Request(NamedTuple):
     """`verb` is an HTTP method, or the API's own, such as `pause`."""
 
     verb: str
@@ -39,27 +48,29 @@ class Call(NamedTuple):
     body: Binding | None
 
 
-class Change(NamedTuple):
-    document: Document
-    action: Action
-    mask: Sequence[Path] = ()
-    findings: Sequence[Finding] = ()
+def read_command(call: Invocation, words: list[Value], url: Value) -> None:
+    request, line = _request(words, url, call.state), call.line
+    call.name = f"curl {request.verb}" if request.verb.isalpha() else "curl"
+    line.operands = [request.name]
+    line.body = of_contents(call.state, request.body or ()), request.mask and text_of(request.mask)
+    name = line.node(with_placeholders(request.name, line.facts.variables))
+    is_creation = reference_in(name).name == "queues"
+    if is_creation:
+        name = name.holding(join([name.partial_text or "", "/", Unknown.named("QUEUE")]))
+    if action := SWITCHED.get(request.verb.lower()):
+        resource = _kind_of(name)(line.block({"name": name}), Origin(JSON_BODY, line.facts))
+        call.record(Document([resource]), action)
+    elif request.verb == ("POST" if is_creation else "PATCH"):
+        _read_change(call, request, name, is_creation=is_creation)
+    elif request.verb not in ("GET", "HEAD", "getIamPolicy", "testIamPermissions"):
+        call.leave_unmodelled("what it does is not worked out")
 
 
-def find_url(words: list[Value]) -> Value | None:
-    """The URL, if this is curl and it names a queue or a CMEK configuration."""
-    if not any(opening(word).rpartition("/")[2] == "curl" for word in words[:4]):
-        return None
-    for word in words:
-        shown = filled(text_of(word), "X")
-        start = opening(word).removeprefix("--url=")
-        is_api = "cloudtasks.googleapis.com/" in start or (not start and "/locations/" in shown)
-        if is_api and not re.search(r"\s", shown) and re.search(_RESOURCE, shown):
-            return word
-    return None
+def _kind_of(name: Node) -> type[Resource]:
+    return CmekConfig if reference_in(name).name == "cmekConfig" else Queue
 
 
-def read_call(words: list[Value], url: Value, state: State) -> Call:
+def _request(words: list[Value], url: Value, state: State) -> _Request:
     method, bodies = None, []
     for word, following in zip(words, [*words[1:], words[-1]], strict=True):
         text = opening(word)
@@ -69,10 +80,7 @@ def read_call(words: list[Value], url: Value, state: State) -> Call:
             bodies.append(following)
         elif re.match("-d[@{]", text) or text.partition("=")[0] in _BODY_OPTIONS:
             bodies.append(split(word, "^-d|=", 1)[-1])
-    body: Binding | None = (*bodies[:1],) if len(bodies) == 1 else () if bodies else None
-    if body and opening(body[0]).startswith("@"):
-        body = state.read(split(body[0], "@", 1)[1])
-    state.mark_read(body or ())
+    body = _body(bodies, state) if bodies else None
     path, *query = split(url, r"\?", 1)
     *_, name = split(path, r"(?<=/)(?=projects/)", 1)
     if custom := re.search(r":(\w+)$", str(name[-1].text)):
@@ -80,39 +88,36 @@ def read_call(words: list[Value], url: Value, state: State) -> Call:
     parameters = [split(each, "=", 1) for part in query for each in split(part, "&")]
     masks = (p[-1] for p in parameters if known(p[0]) in ("updateMask", "update_mask", None))
     method = method or ("GET" if body is None else "POST")
-    return Call(method, name, joined(masks, ",") or None, body)
+    return _Request(method, name, joined(masks, ",") or None, body)
 
 
-def read_change(call: Call, line: CommandLine) -> Change | None:
-    """None for a call that changes no configuration. The one word of `line` is the name."""
-    name = line.node(line.words[0])
-    is_creation = reference_in(name).name == "queues"
-    if is_creation:
-        name = name.holding(join([name.partial_text or "", "/", Unknown.named("QUEUE")]))
-    kind = CmekConfig if reference_in(name).name == "cmekConfig" else Queue
-    origin = Origin(JSON_BODY, line.facts)
-    if action := SWITCHED.get(call.verb.lower()):
-        return Change(Document([kind(line.block({"name": name}), origin)]), action)
-    if call.verb != ("POST" if is_creation else "PATCH"):
-        return None
-    document = _load_body(call.body, line, kind, origin)
-    node = line.block({})
+def _body(parts: list[Value], state: State) -> Binding:
+    """What curl makes of several parts is not worked out."""
+    if len(parts) > 1:
+        return ()
+    is_file = opening(parts[0]).startswith("@")
+    body = state.read(split(parts[0], "@", 1)[1]) if is_file else (parts[0],)
+    state.mark_read(body)
+    return body
+
+
+def _read_change(call: Invocation, request: _Request, name: Node, *, is_creation: bool) -> None:
+    line, kind = call.line, _kind_of(name)
+    node, origin = line.block({}), Origin(JSON_BODY, line.facts)
+    document = _load_body(request.body, line, kind, origin)
     if document.resources and document.resources[0].node.is_mapping:
         node, origin = document.resources[0].node, document.resources[0].origin
-    elif call.body is not None:
-        put(
-            node,
-            (REST,),
-            line.block(Unknown.named("the body", optional=True, origin=digest(line.said))),
-        )
+    elif request.body is not None:
+        leave_open(node, Unknown.named("the body", optional=True, origin=digest(line.body)))
     if not (is_creation and node["name"]):
-        put(node, ("name",), name)
+        put(node, "name", name)
     document = document._replace(resources=[kind(node, origin)], skipped=None)
-    if not (call.mask and text_of(call.mask)):
-        return Change(document, Action.CREATE if is_creation else Action.REPLACE)
-    mask, findings = _read_mask(call.mask, kind, line.span(call.mask))
-    findings += _outside_mask(node, mask) if mask else ()
-    return Change(document, Action.UPDATE, mask or [p for p, _ in _written_paths(node)], findings)
+    if request.mask and text_of(request.mask):
+        mask, findings = _read_mask(request.mask, kind, line.span(request.mask))
+        line.findings += _outside_mask(node, mask) if mask else findings
+        call.record(document, Action.UPDATE, mask or [path for path, _ in _written_paths(node)])
+    else:
+        call.record(document, Action.CREATE if is_creation else Action.REPLACE)
 
 
 def _load_body(

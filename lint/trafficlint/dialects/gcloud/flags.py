@@ -1,18 +1,18 @@
 """Turn flags into the API's fields, by a table for each command."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
-from trafficlint.dialects.gcloud.command_line import COMMON_FLAGS, CommandLine, Option
+from trafficlint.dialects.gcloud.command_line import CommandLine, Option, as_enum
 from trafficlint.dialects.gcloud.steps import Path
 from trafficlint.dialects.gcloud.values import Value, known, opening, split, text_of, trimmed
-from trafficlint.finding import Edit, Fix, Severity
 from trafficlint.syntax.durations import UNIT_SECONDS
 from trafficlint.tree import INVALID, REST, Node, Unknown
-from trafficlint.wording import closest, quote, series
+from trafficlint.wording import quote, series
 
 Reader: TypeAlias = Callable[[CommandLine, Option, Value], Node]
+_UNDOING = re.compile("^--(no|clear)-")
 OTHER_FLAGS = Unknown.named("flags that are not read", optional=True)
 
 
@@ -27,7 +27,7 @@ def plain(line: CommandLine, option: Option, value: Value) -> Node:
 
 def choice(line: CommandLine, option: Option, value: Value) -> Node:
     node = line.node(value, option)
-    return node.holding(node.text.upper().replace("-", "_")) if node.text else node
+    return node.holding(as_enum(node.text)) if node.text else node
 
 
 def opaque(line: CommandLine, option: Option, value: Value) -> Node:
@@ -38,8 +38,8 @@ def opaque(line: CommandLine, option: Option, value: Value) -> Node:
 def seconds(line: CommandLine, option: Option, value: Value) -> Node:
     """gcloud takes more forms, which are left unknown."""
     node = line.node(value, option)
-    if re.fullmatch(r"[0-9]{1,12}|([0-9]{1,12}[smhd]){1,4}", node.text or ""):
-        times = re.findall(r"([0-9]+)([smhd]?)", node.text or "")
+    if node.text and re.fullmatch(r"[0-9]{1,12}|([0-9]{1,12}[smhd]){1,4}", node.text):
+        times = re.findall(r"([0-9]+)([smhd]?)", node.text)
         return node.holding(sum(int(amount) * UNIT_SECONDS[unit or "s"] for amount, unit in times))
     return node.holding(node.unknown or line.unknown(option))
 
@@ -63,24 +63,27 @@ class Flag(NamedTuple):
 
     path: str
     read: Reader | None = plain
+    # Its reader is called once, and gathers all its uses.
+    is_repeatable: bool = False
 
 
 Table: TypeAlias = Mapping[str, Flag]
 
 
-def put(root: Node, path: Path, node: Node) -> None:
-    for key in path[:-1]:
+def put(root: Node, path: str, node: Node) -> None:
+    """Set the field at a dotted path, making the blocks that lead to it."""
+    *blocks, last = path.split(".")
+    for key in blocks:
         if not root[key].is_mapping:
             block = Node({}, node.source, node.key_start or node.start, node.key_end or node.end)
-            root.value[key] = block  # type: ignore[index]
+            root.entries[key] = block
         root = root[key]
-    root.value[path[-1]] = node  # type: ignore[index]
+    root.entries[last] = node
 
 
 def leave_open(root: Node, unknown: Unknown) -> None:
     """Any field that is not written may be set all the same."""
-    if isinstance(root.value, dict):
-        root.value[REST] = root.holding(unknown)
+    root.entries[REST] = root.holding(unknown)
 
 
 def leave_unread_open(line: CommandLine, root: Node) -> None:
@@ -93,27 +96,44 @@ def read_flags(line: CommandLine, table: Table, root: Node) -> list[Path]:
     """Fill in the mapping `root`, and give the paths that the flags set or clear."""
     mask: dict[Path, None] = {}
     for option in line.options:
-        undone = re.sub("^--(no|clear)-", "--", option.name)
-        flag = table.get(undone)
-        if flag is None or option.name in line.strangers:
+        name = _UNDOING.sub("--", option.name)
+        flag = table.get(name)
+        if flag is None or option.name in line.unknown_flags:
             continue
-        path = (*flag.path.split("."),)
-        mask[path] = None
+        mask[(*flag.path.split("."),)] = None
         line.mark_read(option.name)
         if flag.read is None:
-            put(root, path, line.block(undone == option.name, option))
-        elif undone != option.name:
-            continue
-        elif option.value is not None:
-            put(root, path, flag.read(line, option, option.value))
-        else:
-            put(root, path, line.block(INVALID, option))
-            # An empty variable may have stood there.
-            if not re.match(
-                r"[\s\\]*\$", option.key.source.text[option.key.end : option.key.end + 80]
-            ):
-                line.refuse(option.key, f"`{option.name}` has no value", "write one after =")
+            put(root, flag.path, line.block(name == option.name, option))
+        elif name == option.name:
+            # gcloud parses each use, though it keeps only the last.
+            uses = [option] if flag.is_repeatable else line.uses[name]
+            for use in uses:
+                put(root, flag.path, _read_value(line, use, flag.read))
     return [*mask]
+
+
+def _read_value(line: CommandLine, option: Option, read: Reader) -> Node:
+    if option.value is not None:
+        return read(line, option, option.value)
+    source, _, end = option.key
+    # An empty variable may have stood there.
+    if not re.match(r"[\s\\]*\$", source.text[end : end + 80]):
+        line.refuse(option.key, f"`{option.name}` has no value", "write one after =")
+    return line.block(INVALID, option)
+
+
+def headers(line: CommandLine, option: Option) -> Iterator[tuple[Option, Value, Value | None]]:
+    """Each use of a NAME:VALUE flag, with the name and, if it has a colon, the value."""
+    for use in line.uses[option.name]:
+        if use.value is not None:
+            name, *value = split(use.value, r":\s*", 1)
+            yield use, name, value[0] if value else None
+
+
+def refuse_header(line: CommandLine, use: Option, name: Value) -> None:
+    # The text may hold a token, so it is not repeated.
+    message = f"`{use.name}` takes NAME:VALUE"
+    line.refuse(line.span(use.value or name), message, "put a colon between the two")
 
 
 def pairs(
@@ -121,6 +141,7 @@ def pairs(
 ) -> list[tuple[Value, Value]] | None:
     """A flag's KEY:VALUE items. None if one is not known, or was reported."""
     found = []
+    choices = f"the keys are {series([*keys]) or 'paths'}"
     for item in items(value):
         key, *rest = split(item, separator, 1)
         name = known(key)
@@ -129,44 +150,15 @@ def pairs(
         if not rest:
             message = f"`{option.name}` takes KEY{separator}VALUE items, not {quote(text_of(item))}"
             mended = re.sub("[:=]", separator, str(name), count=1)
-            help = (
-                f"write {mended}"
-                if mended != name
-                else f"the keys are {series([*keys]) or 'paths'}"
-            )
+            help = f"write {mended}" if mended != name else choices
             line.refuse(line.span(item), message, help)
             return None
         if keys and name not in keys:
             message = f"`{option.name}` has no key {quote(name)}"
-            line.refuse(line.span(key), message, f"the keys are {series([*keys])}")
+            line.refuse(line.span(key), message, choices)
             return None
         found.append((key, rest[0]))
     return found
-
-
-def strangers(line: CommandLine, names: Collection[str]) -> Iterable[Option]:
-    return (o for o in line.options if o.name not in names and o.name not in COMMON_FLAGS)
-
-
-def refuse_typo(line: CommandLine, option: Option, names: Collection[str]) -> bool:
-    """Report a flag that is nearly a real one."""
-    meant = closest(option.name, sorted(names))
-    if meant:
-        is_written = option.key.text == option.name and meant not in line
-        fix = Fix(f"Rename to {meant}", (Edit(option.key, meant),), False) if is_written else None
-        refuse_stranger(line, option, f"did you mean `{meant}`?", fix=fix)
-    return meant is not None
-
-
-def refuse_stranger(
-    line: CommandLine,
-    option: Option,
-    help: str,
-    at_most: Severity = Severity.ERROR,
-    fix: Fix | None = None,
-) -> None:
-    message = f"this command has no flag {quote(option.name)}"
-    line.refuse(option.key, message, help, at_most=at_most, fix=fix)
 
 
 def speller(*tables: Table) -> Callable[[str], str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from trafficlint.dialects.gcloud.command_line import CommandLine, find_gcloud
+from trafficlint.dialects.gcloud.arguments import find_gcloud
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.values import Value, known, text_of
 from trafficlint.kinds.handler import FUNCTION
@@ -35,23 +35,14 @@ def output_origin(state: State) -> str:
 
 
 def _described(state: State, words: Sequence[Value]) -> Reference | None:
-    if not (found := find_gcloud([*words], {"functions", "run"})):
+    gcloud = find_gcloud([*words], ("functions", "run"))
+    if not (gcloud and (command := gcloud.command_among(_COMMANDS))):
         return None
-    names = [known(word) for word in words[found.start : found.end]]
-    for command in _COMMANDS:
-        length = len(command.split())
-        if names[:length] != command.split():
-            continue
-        others = [*words[found.program + 1 : found.start], *words[found.start + length :]]
-        line = CommandLine(state, Facts(), others, state.texts.span_of(words[found.start]))
-        line.parse(found.start - found.program - 1, {"--gen2": "switch"})
-        shown, region, project = map(line.partial_text, ("--format", "--region", "--project"))
-        field = re.fullmatch(r"(?:value|get)\((.*)\)", str(shown))
-        if line.operands and field and field[1] in _URL_FIELDS:
-            return Reference(
-                text_of(line.operands[0]),
-                _URL_FIELDS[field[1]],
-                project=project if isinstance(project, str) else None,
-                location=region if isinstance(region, str) else None,
-            )
-    return None
+    line = gcloud.parsed(command, {"--gen2": "switch"}, state, Facts())
+    field = re.fullmatch(r"(?:value|get)\((.*)\)", line.text("--format") or "")
+    if not (line.operands and field and field[1] in _URL_FIELDS):
+        return None
+    name, collection = text_of(line.operands[0]), _URL_FIELDS[field[1]]
+    return Reference(
+        name, collection, project=line.text("--project"), location=line.text("--region")
+    )

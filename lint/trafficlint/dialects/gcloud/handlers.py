@@ -1,21 +1,23 @@
 """Read the Cloud Run services and functions that a script deploys, for their limits alone."""
 
 from trafficlint.dialects.gcloud import FROM_FLAGS, hint
-from trafficlint.dialects.gcloud.command_line import CommandLine, find_gcloud
+from trafficlint.dialects.gcloud.arguments import find_gcloud
+from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.commands import Commands
 from trafficlint.dialects.gcloud.mentions import Mentions
 from trafficlint.dialects.gcloud.place import Place
 from trafficlint.dialects.gcloud.script import Scripts
 from trafficlint.dialects.gcloud.state import State
-from trafficlint.dialects.gcloud.values import Value, known
+from trafficlint.dialects.gcloud.values import Value
 from trafficlint.kinds.handler import FUNCTION, RUN, Handler, Product
 from trafficlint.model.facts import Facts
 from trafficlint.model.resource import Origin
 from trafficlint.source import Source
 from trafficlint.tree import Node, Unknown
 
-_GROUPS = {"config", "functions", "run"}
+_GROUPS = ("functions", "run")
 _PRODUCTS = {"run deploy": RUN, "run services update": RUN, "functions deploy": FUNCTION}
+_LIVE = "the live service"
 _FLAGS = {
     "--project": "project",
     "--region": "location",
@@ -46,20 +48,16 @@ class Deploys(Commands):
         return [Handler.of(product, node, origin) for product, node, _ in self._deployed.values()]
 
     def recognise(self, words: list[Value]) -> str | None:
-        found = find_gcloud(words, _GROUPS)
-        names = " ".join(str(known(w)) for w in words[found.start : found.end]) if found else ""
-        return next((name for name in _PRODUCTS if f"{names} ".startswith(f"{name} ")), None)
+        gcloud = find_gcloud(words, _GROUPS)
+        return gcloud.command_among(_PRODUCTS) if gcloud else None
 
     def observe_other(self, words: list[Value], state: State, place: Place) -> None:
         return
 
     def observe(self, name: str, words: list[Value], state: State, place: Place) -> None:
-        found = find_gcloud(words, _GROUPS)
-        assert found is not None
-        end = found.start + len(name.split())
-        others = [*words[found.program + 1 : found.start], *words[end:]]
-        line = CommandLine(state, self.facts, others, state.texts.span_of(words[found.start]))
-        line.parse(found.start - found.program - 1, _SWITCHES)
+        gcloud = find_gcloud(words, _GROUPS)
+        assert gcloud is not None
+        line = gcloud.parsed(name, _SWITCHES, state, self.facts)
         if line.operands:
             fields = _fields(line, is_update="update" in name)
             self._record(_PRODUCTS[name], Node(fields, *line.at), place)
@@ -101,7 +99,7 @@ def _fields(line: CommandLine, *, is_update: bool) -> dict[str, Node]:
         if (option := line.get(flag)) and option.value:
             fields[key] = line.node(option.value, option)
         elif (line.is_open or is_update) and key not in ("project", "location"):
-            cause = "flags given at run time" if line.is_open else "the live service"
+            cause = "flags given at run time" if line.is_open else _LIVE
             fields[key] = fields["name"].holding(Unknown.named(cause, optional=True))
     return fields
 
@@ -112,9 +110,8 @@ def _merged(
     merged = {**earlier}
     for key in later.keys() | earlier.keys():
         before, after = earlier.get(key), later.get(key)
-        is_left_alone = after is None or str(after.value) == "the live service"
         if is_certain:
-            if after is not None and not is_left_alone and key != "name":
+            if after is not None and str(after.value) != _LIVE and key != "name":
                 merged[key] = after
         elif (before and before.value) != (after and after.value) and key != "project":
             merged[key] = later["name"].holding(Unknown.named("which branch the script takes"))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from trafficlint.dialects.document import Document, Unmodelled, build
+from trafficlint.dialects.document import Document, Unmodelled, broken, build
 from trafficlint.dialects.gcloud import surface
 from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.place import Place
 from trafficlint.dialects.gcloud.state import State
-from trafficlint.dialects.gcloud.steps import Action, Edit, Path, Step, Wait
+from trafficlint.dialects.gcloud.steps import Action, ListEdit, Path, Step, Wait
 from trafficlint.dialects.gcloud.values import Value, text_of
 from trafficlint.finding import Severity
 from trafficlint.model.resource import Origin, Resource
@@ -31,7 +31,7 @@ class Invocation:
         self.documents: list[Document] = []
         self.events: list[Step | Wait] = []
         self.deploys: list[Node] = []
-        # A later call of the same function may give its words other values.
+        # Kept now, since a later call of the same function may give its words other values.
         uses = {(piece.start, piece.end) for word in state.command[0] for piece in word}
         self.definitions = {use: state.definitions[use] for use in uses if use in state.definitions}
         # All that `gcloud app deploy` is given, each from the folder that it runs in.
@@ -61,8 +61,8 @@ class Invocation:
 
     def step(self, action: Action, resource: Resource, mask: Sequence[Path] = ()) -> Step:
         line = self.line
-        said = digest(line.digest(), resource.identity, self.project)
-        return Step(action, resource, self.place, line.at, self.title, said, mask)
+        content = digest(line.digest(), resource.identity, self.project)
+        return Step(action, resource, self.place, line.at, self.title, content, mask)
 
     def record(
         self,
@@ -70,7 +70,7 @@ class Invocation:
         action: Action,
         mask: Sequence[Path] = (),
         *,
-        edit: Edit | None = None,
+        edit: ListEdit | None = None,
         overwrites: bool = False,
     ) -> None:
         """Make a step of each of the document's resources."""
@@ -89,35 +89,29 @@ class Invocation:
             for f, owner in document.findings
         ]
         findings += ((finding, resource) for finding in line.findings or line.warnings)
-        unread = [*document.unmodelled, *self._unread_flags(resource)]
-        return document._replace(findings=findings, unmodelled=unread)
-
-    def _unread_flags(self, resource: Resource | None) -> list[Unmodelled]:
-        line = self.line
-        parts = [
-            Unmodelled(f"{name} of {self.title}", at, said, "the flag is not read", resource)
-            for name, at, said in line.unread_flags()
-        ]
+        unread = [*document.unmodelled]
+        for name, at, values in line.unread_flags():
+            key = f"{name} of {self.title}"
+            unread.append(Unmodelled(key, at, values, "the flag is not read", resource))
         if line.extra:
-            said = digest([text_of(word) for word in line.extra])
-            reason = "only a run can show them"
-            parts.append(
-                Unmodelled(f"other flags of {self.title}", line.at, said, reason, resource)
-            )
-        return parts
-
-    def deployed(self, path: Value, what: object) -> None:
-        """The file is compared for itself, but not whether and where it is deployed."""
-        said = digest(what, self.project, self.place.conditions())
-        key = f"{self.name} {str(text_of(path)).rpartition('/')[2]}"
-        reason = "it decides where the file applies"
-        part = Unmodelled(key, self.line.span(path), said, reason, deploys_a_file=True)
-        self.documents.append(Document(unmodelled=[part]))
+            key, words = f"other flags of {self.title}", digest([*map(text_of, line.extra)])
+            unread.append(Unmodelled(key, line.at, words, "only a run can show them", resource))
+        return document._replace(findings=findings, unmodelled=unread)
 
     def leave_unmodelled(self, reason: str, *more: object) -> None:
         """The whole command has an effect that no tree holds."""
-        line = self.line
-        said = digest(line.digest(), self.project, self.place.conditions(), more)
-        findings = [(finding, None) for finding in line.findings]
-        part = Unmodelled(self.title, line.at, said, reason)
-        self.documents.append(Document(findings=findings, unmodelled=[part]))
+        content = digest(self.line.digest(), self.project, self.place.conditions(), more)
+        self.report_findings()
+        self.note(Unmodelled(self.title, self.line.at, content, reason))
+
+    def leave_dormant(self, reason: str, *more: object) -> None:
+        """The command changes none of our resources, so only an edit to it is worth naming."""
+        content = digest(self.line.digest(), self.project, more)
+        self.note(Unmodelled(self.title, self.line.at, content, reason, is_dormant=True))
+
+    def note(self, part: Unmodelled) -> None:
+        self.documents.append(Document(unmodelled=[part]))
+
+    def report_findings(self) -> None:
+        """For a command that makes no resource to hang them on."""
+        self.documents += map(broken, self.line.findings)

@@ -46,7 +46,7 @@ class Edited(NamedTuple):
     is_repeated: bool = False
 
 
-Edit: TypeAlias = Callable[[Node], Edited]
+ListEdit: TypeAlias = Callable[[Node], Edited]
 
 
 class Step(NamedTuple):
@@ -60,7 +60,7 @@ class Step(NamedTuple):
     title: str
     digest: str
     mask: Sequence[Path] = ()
-    edit: Edit | None = None
+    edit: ListEdit | None = None
     # An import of a text that does not come from the live resource.
     overwrites: bool = False
 
@@ -85,10 +85,7 @@ def _with(node: Node, path: Path, patch: Node) -> Node:
     if not path:
         return patch
     key = path[0]
-    if isinstance(node.value, dict):
-        fields = dict(node.value)
-    else:
-        fields = {REST: node[key]} if node.unknown else {}
+    fields = {REST: node[key]} if node.unknown else {**node.entries}
     child = _with(node[key], path[1:], patch[key])
     if child.absent or (child.value == {} and path[1:]):
         fields.pop(key, None)

@@ -6,34 +6,34 @@ from collections.abc import Container, Mapping
 from functools import cache
 from typing import Any, TypeAlias
 
-from trafficlint.dialects.gcloud import flags
+from trafficlint.dialects.gcloud import CREATE_OR_UPDATE
 from trafficlint.dialects.gcloud.command_line import (
     COMMON_FLAGS,
     TRACKS,
     UNKNOWN_TRACK,
     CommandLine,
     Option,
+    as_enum,
 )
 from trafficlint.dialects.gcloud.values import known
-from trafficlint.finding import Severity
+from trafficlint.finding import Edit, Fix, Severity
 from trafficlint.wording import closest, quote, series
 
 # For each flag, "switch", "value" or its choices.
 Flags: TypeAlias = Mapping[str, str | list[str]]
 
 _STABLE = ""
-_EITHER = "create-or-update"
 # What a group of commands is often given in vain.
 _ADVICE = {
     ("tasks", "--max-burst-size"): "Cloud Tasks works out the burst size from the rate; delete it",
     ("tasks", "--region"): "use `--location`",
     ("tasks", "--dispatch-deadline"): "only a client library or the API can set a task's deadline",
 }
-_TWINS = {
+_OTHER_NAMES = {
     "--max-dispatches-per-second": "--max-tasks-dispatched-per-second",
     "--max-concurrent-dispatches": "--max-concurrent-tasks",
 }
-_TWINS |= {twin: name for name, twin in _TWINS.items()}
+_OTHER_NAMES |= {twin: name for name, twin in _OTHER_NAMES.items()}
 # gcloud has these, but leaves them out of its tree.
 _HIDDEN_COMMANDS = ("compute health-checks create udp", "compute health-checks update udp")
 
@@ -54,8 +54,9 @@ def flags_of(command: str, track: str) -> Flags | None:
     """None if the track lacks the command. An unknown track has what any track has."""
     if track == UNKNOWN_TRACK:
         return _union([flags_of(command, each) for each in (_STABLE, *TRACKS)])
-    if command.endswith(_EITHER):
-        return _union([flags_of(command.replace(_EITHER, v), track) for v in ("create", "update")])
+    if command.endswith(CREATE_OR_UPDATE):
+        group = command.removesuffix(CREATE_OR_UPDATE)
+        return _union([flags_of(group + verb, track) for verb in ("create", "update")])
     stable, changes = _table()[_STABLE].get(command), _table().get(track, {}).get(command, {})
     if changes is None or (stable is None and command not in _table().get(track, {})):
         return None
@@ -81,11 +82,11 @@ def check(line: CommandLine, command: str) -> bool:
     if names is None:
         _refuse_command(line, command)
         return False
-    for option in flags.strangers(line, names):
-        line.strangers.add(option.name)
-        _refuse_flag(line, command, option, names)
     for option in line.options:
-        if names.get(option.name) == "switch" and option.value:
+        if option.name not in names and option.name not in COMMON_FLAGS:
+            line.unknown_flags.add(option.name)
+            _refuse_flag(line, command, option, names)
+        elif names.get(option.name) == "switch" and option.value:
             opposite = f"--no-{option.name[2:]}"
             help = f"write it alone, or `{opposite}`" if opposite in names else "write it alone"
             line.refuse(option.key, f"`{option.name}` takes no value", help)
@@ -128,24 +129,30 @@ def _refuse_command(line: CommandLine, command: str) -> None:
 
 
 def _refuse_flag(line: CommandLine, command: str, option: Option, names: Flags) -> None:
-    name = option.name
+    name, at_most, fix = option.name, Severity.ERROR, None
+    update_flags = flags_of(command.replace(" create", " update"), line.track) or ()
     if advice := _ADVICE.get((command.split()[0], name)):
-        flags.refuse_stranger(line, option, advice)
-    elif _TWINS.get(name) in names:
-        flags.refuse_stranger(line, option, f"on this release track it is `{_TWINS[name]}`")
+        help = advice
+    elif _OTHER_NAMES.get(name) in names:
+        help = f"on this release track it is `{_OTHER_NAMES[name]}`"
     elif tracks := _tracks_with(command, name):
-        flags.refuse_stranger(line, option, f"use `{tracks[0]}`")
-    elif " create" in command and name in (
-        flags_of(command.replace(" create", " update"), line.track) or ()
-    ):
+        help = f"use `{tracks[0]}`"
+    elif name in update_flags:
         is_clearing = name.startswith(("--clear-", "--no-"))
-        help = "only `update` clears a field; delete it"
-        flags.refuse_stranger(line, option, help if is_clearing else "set it with `update`")
-    elif not flags.refuse_typo(line, option, {*names, *COMMON_FLAGS}):
-        help = f"{_release()} has no such flag; if it is newer, waive this"
+        help = "only `update` clears a field; delete it" if is_clearing else "set it with `update`"
+    elif meant := closest(name, sorted({*names, *COMMON_FLAGS})):
+        help = f"did you mean `{meant}`?"
+        if option.key.text == name and meant not in line:
+            fix = Fix(f"Rename to {meant}", (Edit(option.key, meant),), False)
+    else:
+        help, at_most = (
+            f"{_release()} has no such flag; if it is newer, waive this",
+            Severity.WARNING,
+        )
         if endings := [each for each in names if name.endswith(each[1:])]:
             help = f"did you mean `{max(endings, key=len)}`? {help}"
-        flags.refuse_stranger(line, option, help, Severity.WARNING)
+    message = f"this command has no flag {quote(name)}"
+    line.refuse(option.key, message, help, at_most=at_most, fix=fix)
 
 
 def _refuse_stray_word(line: CommandLine) -> None:
@@ -160,17 +167,15 @@ def _refuse_stray_word(line: CommandLine) -> None:
 def refuse_choices(line: CommandLine, command: str, reported: Container[int]) -> set[int]:
     """Give the offsets of the bad choices. Those at the `reported` ones have a finding already."""
     offsets = set()
-    for name, takes in (flags_of(command, line.track) or {}).items():
+    names = flags_of(command, line.track) or {}
+    for name in line.uses:
+        takes = names.get(name, "")
         value = line.value(name) if isinstance(takes, list) else None
         text = value and known(value)
-        if value and text and _spelt_alike(text) not in map(_spelt_alike, takes):
+        if value and text and as_enum(text) not in map(as_enum, takes):
             at = line.span(value)
             offsets.add(at.start)
             if at.start not in reported:
                 message = f"`{name}` cannot be {quote(text)} in this command"
                 line.refuse(at, message, f"it takes {series(takes, 'or')}")
     return offsets
-
-
-def _spelt_alike(choice: str) -> str:
-    return choice.upper().replace("-", "_")

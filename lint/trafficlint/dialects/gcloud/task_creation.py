@@ -7,10 +7,9 @@ from trafficlint.dialects.gcloud.command_line import CommandLine, Option
 from trafficlint.dialects.gcloud.flags import Flag, choice, put
 from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.origins import of_word
-from trafficlint.dialects.gcloud.values import Value, known, opening, split
+from trafficlint.dialects.gcloud.values import Value, known, opening
 from trafficlint.kinds.task import Task
 from trafficlint.model.resource import Origin
-from trafficlint.rule_ids import RuleId
 from trafficlint.tree import INVALID, REST, Node, Text, Unknown, digest, filled, join
 
 _OIDC = ("--oidc-service-account-email", "--oidc-token-audience")
@@ -26,29 +25,22 @@ def _body(line: CommandLine, option: Option, value: Value) -> Node:
 
 
 def _headers(line: CommandLine, option: Option, value: Value) -> Node:
-    """Called for each use of the flag; the last call gives them all."""
     headers: dict[str, Node] = {}
-    if option is not line.get(option.name):
-        return line.block(headers, option)
-    for use in line.options:
-        if use.name != option.name or use.value is None:
-            continue
-        key, *rest = split(use.value, r":\s*", 1)
-        if rest and (name := known(key)):
-            headers[name] = line.node(rest[0], Option(name, rest[0], line.span(key)))
-        elif known(use.value) is None:
-            headers[REST] = line.block(line.unknown(use)._replace(optional=True), use)
+    for use, key, content in flags.headers(line, option):
+        name = known(key)
+        if name and content:
+            headers[name] = line.node(content, Option(name, content, line.span(key)))
+        elif known(use.value or key) is None:
+            headers[REST] = line.block(line.unknown(use, optional=True), use)
         else:
-            # The text may hold a token, so it is not repeated.
-            message = f"`{use.name}` takes NAME:VALUE"
-            line.refuse(line.span(use.value), message, "put a colon between the two")
+            flags.refuse_header(line, use, key)
     return line.block(headers, option)
 
 
 def _request_flags(request: str) -> dict[str, Flag]:
     return {
         "--method": Flag(f"{request}.httpMethod", choice),
-        "--header": Flag(f"{request}.headers", _headers),
+        "--header": Flag(f"{request}.headers", _headers, is_repeatable=True),
         "--body-content": Flag(f"{request}.body", _body),
         "--body-file": Flag(f"{request}.body", _body),
         # gcloud takes many forms of time, and the API only one.
@@ -77,14 +69,13 @@ def read_command(call: Invocation, *, is_http: bool) -> None:
     flags.read_flags(line, table, root)
     line.refuse_together(["--body-content"], ["--body-file"], "keep one of them")
     if line.refuse_together(_OIDC, _OAUTH, "a task has one kind of token; keep one"):
-        put(root, (request,), line.block(INVALID))
+        put(root, request, line.block(INVALID))
     # The id is optional, so a word that could be anything may as well be flags.
     line.is_open |= any(not opening(word) for word in line.operands)
     for account, detail in (_OIDC, _OAUTH):
         if (option := line.get(detail)) and not (account in line or line.is_open or line.findings):
-            message = f"`{detail}` needs `{account}` in the same command"
-            line.refuse(option.key, message, "add it", rule=RuleId.CONFLICTING_FLAGS)
-            put(root, (request,), line.block(INVALID))
+            line.refuse_without(option, account)
+            put(root, request, line.block(INVALID))
     if not (line.is_open or line.findings or "--queue" in line):
         line.refuse(line.at, "this command needs `--queue`", "add it")
     for block in (root[request]["oidcToken"], root[request]["oauthToken"], root[request]):
@@ -93,6 +84,7 @@ def read_command(call: Invocation, *, is_http: bool) -> None:
         FROM_FLAGS, line.facts, spell=flags.speller(table), branches=(*call.place.branches.items(),)
     )
     call.documents.append(call.completed(call.build(Task, root, origin)))
+    call.leave_dormant("tasks are not compared")
 
 
 def _name(call: Invocation) -> Node:

@@ -3,6 +3,7 @@
 import re
 
 from trafficlint.dialects.api import YAML_BODY
+from trafficlint.dialects.document import Unmodelled
 from trafficlint.dialects.gcloud import FROM_FLAGS, flags, tasks_flags
 from trafficlint.dialects.gcloud.documents import load_content
 from trafficlint.dialects.gcloud.invocation import Invocation
@@ -14,7 +15,7 @@ from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.model.reference import reference_in
 from trafficlint.model.resource import Origin
-from trafficlint.tree import REST, Node, Text
+from trafficlint.tree import REST, Node, Text, digest
 
 _KMS_FLAGS = {"--kms-key-name", "--kms-keyring", "--kms-project"}
 
@@ -22,8 +23,7 @@ _KMS_FLAGS = {"--kms-key-name", "--kms-keyring", "--kms-project"}
 def deploy(call: Invocation) -> None:
     line, state = call.line, call.state
     if not line.is_open:
-        default = plain("app.yaml")
-        call.app_files = [state.absolute(path) for path in line.operands or [default]]
+        call.app_files = [state.absolute(path) for path in line.operands or [plain("app.yaml")]]
     for path in line.operands:
         if not re.search(r"(^|/)queue\.ya?ml$", str(text_of(path))):
             continue
@@ -33,7 +33,11 @@ def deploy(call: Invocation) -> None:
         origin = Origin(YAML_BODY, line.facts, is_conditional=len(contents) > 1)
         call.documents += (load_content(line.texts, c, origin, QueueFile) for c in contents)
         what = state.choice_of(contents) if contents else of_contents(state, state.read(path))
-        call.deployed(path, what)
+        # The file is compared for itself, but not whether and where it is deployed.
+        content = digest(what, call.project, call.place.conditions())
+        key = f"{call.name} {str(text_of(path)).rpartition('/')[2]}"
+        reason = "it decides where the file applies"
+        call.note(Unmodelled(key, line.span(path), content, reason, deploys_a_file=True))
 
 
 def _root(call: Invocation, name: Node, *path: Text) -> Node:
@@ -60,14 +64,24 @@ def queue(call: Invocation, verb: str) -> None:
     call.record(call.build(Queue, root, origin), action, mask)
 
 
+def _full_key(call: Invocation, key: Node) -> Node:
+    """A key's name may be given in parts."""
+    flag_names = ("--kms-keyring", "--location", "--kms-project")
+    ring, location, owner = map(call.line.partial_text, flag_names)
+    if "/" not in str(key.value) and ring and location:
+        tail = ("/keyRings/", ring, "/cryptoKeys/", key.partial_text or "")
+        return key.holding(tasks_flags.full_name(owner or call.project, location, *tail))
+    return key
+
+
 def cmek(call: Invocation) -> None:
     line = call.line
     line.refuse_together(["--clear-kms-key"], _KMS_FLAGS, "turn CMEK on or off, not both")
     root = _root(call, line.block(None), "/cmekConfig")
     option = line.get("--kms-key-name")
     if option and option.value:
-        key = tasks_flags.kms_key(line, option, option.value, call.project)
-        flags.put(root, ("kmsKey",), key)
+        key = _full_key(call, line.node(option.value, option))
+        flags.put(root, "kmsKey", key)
         line.mark_read(*_KMS_FLAGS if "/" in str(key.value) else ["--kms-key-name"])
         # gcloud goes by the key's own location.
         if location := reference_in(key).location:

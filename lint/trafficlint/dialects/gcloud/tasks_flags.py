@@ -6,7 +6,7 @@ from trafficlint.dialects.gcloud import flags
 from trafficlint.dialects.gcloud.command_line import UNKNOWN_TRACK, CommandLine, Option
 from trafficlint.dialects.gcloud.flags import Flag, Reader, choice, put
 from trafficlint.dialects.gcloud.steps import Path
-from trafficlint.dialects.gcloud.values import Value, known, split, text_of
+from trafficlint.dialects.gcloud.values import Value, known, text_of
 from trafficlint.finding import found
 from trafficlint.rule_ids import RuleId
 from trafficlint.tree import INVALID, Node, Text, Unknown, join
@@ -40,7 +40,7 @@ def _keyed(fields: flags.Table) -> Reader:
             # gcloud drops an empty scheme, port or mode.
             if read_one and (text_of(text) or known(key) not in ("scheme", "port", "mode")):
                 named = Option(f"{option.name}={known(key)}", text, line.span(key))
-                put(block, (*path.split("."),), read_one(line, named, text))
+                put(block, path, read_one(line, named, text))
         return block
 
     return read
@@ -50,22 +50,15 @@ read_routing = _keyed(_ROUTING_FIELDS)
 
 
 def _headers(line: CommandLine, option: Option, value: Value) -> Node:
-    """Called for each use of the flag; the last call gives them all."""
-    headers: dict[object, Node] = {}
-    uses = line.options if option is line.get(option.name) else ()
-    for use in (use for use in uses if use.name == option.name):
-        if use.value is None:
-            continue
-        key, *rest = split(use.value, r":\s*", 1)
-        text = text_of(use.value)
+    headers: dict[Text, Node] = {}
+    for use, name, content in flags.headers(line, option):
+        text = text_of(use.value or name)
         if isinstance(text, str) and not re.match(r"\S+:.", text):
-            # The text may hold a token, so it is not repeated.
-            message = f"`{use.name}` takes NAME:VALUE"
-            line.refuse(line.span(use.value), message, "put a colon between the two")
+            flags.refuse_header(line, use, name)
         header: object = line.unknown(use) if isinstance(text, Unknown) else INVALID
-        if rest:
-            header = {"key": line.node(key, use), "value": line.node(rest[0], use)}
-        headers[text_of(key)] = line.block({"header": line.block(header, use)}, use)
+        if content:
+            header = {"key": line.node(name, use), "value": line.node(content, use)}
+        headers[text_of(name)] = line.block({"header": line.block(header, use)}, use)
     return line.block([*headers.values()], option)
 
 
@@ -80,6 +73,10 @@ _URI, _METHOD = "--http-uri-override", "--http-method-override"
 # The flags that take KEY:VALUE items.
 KEYED_FLAGS = {_ROUTING: _ROUTING_FIELDS, _URI: _URI_FIELDS}
 _HTTP = (_URI, _METHOD, *_OIDC, *_OAUTH)
+_RIVALS = (
+    (_OIDC, _OAUTH, "a queue sends one kind of token; keep one"),
+    ((_ROUTING,), _HTTP, "route to App Engine or by HTTP, not both"),
+)
 _SHARED = {
     "--max-attempts": Flag("retryConfig.maxAttempts", _attempts),
     "--max-retry-duration": Flag("retryConfig.maxRetryDuration"),
@@ -89,7 +86,7 @@ _SHARED = {
     _ROUTING: Flag("appEngineRoutingOverride", read_routing),
     _URI: Flag("httpTarget.uriOverride", _keyed(_URI_FIELDS)),
     _METHOD: Flag("httpTarget.httpMethod", choice),
-    _HEADER: Flag("httpTarget.headerOverrides", _headers),
+    _HEADER: Flag("httpTarget.headerOverrides", _headers, is_repeatable=True),
     _OIDC_ACCOUNT: Flag("httpTarget.oidcToken.serviceAccountEmail"),
     _OIDC_AUDIENCE: Flag("httpTarget.oidcToken.audience"),
     _OAUTH_ACCOUNT: Flag("httpTarget.oauthToken.serviceAccountEmail"),
@@ -105,9 +102,8 @@ _ALPHA = _SHARED | {
     "--max-tasks-dispatched-per-second": Flag(_RATE),
     "--max-concurrent-tasks": Flag(_CONCURRENCY),
 }
-_TABLES = {"alpha": _ALPHA, "beta": STABLE_FLAGS | {"--type": Flag("type", choice)}}
-_ANY_TRACK = _TABLES["beta"] | _ALPHA
-_TABLES[UNKNOWN_TRACK] = _ANY_TRACK
+_BETA = STABLE_FLAGS | {"--type": Flag("type", choice)}
+_TABLES = {"alpha": _ALPHA, "beta": _BETA, UNKNOWN_TRACK: _BETA | _ALPHA}
 _URI_SPELLING = {f"{_URI}={k}": Flag(f"uriOverride.{f.path}") for k, f in _URI_FIELDS.items()}
 SPELL = flags.speller(STABLE_FLAGS, _URI_SPELLING)
 
@@ -118,19 +114,19 @@ def read_queue_flags(line: CommandLine, root: Node, *, is_update: bool) -> list[
     if root["type"].text == "PUSH":
         del root.fields["type"]
     if is_update:
-        for name in table:
+        for name in filter(line.get, table):
             line.refuse_together([name], [_clear(name)], "keep one of them")
-    elif line.refuse_together(
-        _OIDC, _OAUTH, "a queue sends one kind of token; keep one"
-    ) or line.refuse_together([_ROUTING], _HTTP, "route to App Engine or by HTTP, not both"):
-        put(root, ("httpTarget",), line.block(INVALID))
+    elif any(line.refuse_together(*rivals) for rivals in _RIVALS):
+        put(root, "httpTarget", line.block(INVALID))
     if line.is_misspelt:
         # The flag that was meant is neither set nor missing.
         _leave_all_open(root, INVALID)
     elif line.is_open:
         _leave_all_open(root, Unknown.named("flags given at run time", optional=True))
     else:
-        _refuse_missing(line, root, has_work=bool(mask) or not is_update)
+        if is_update and not mask:
+            line.refuse_idle_update()
+        _refuse_missing_account(line, root)
         _lone_header(line, root, is_update)
     return mask
 
@@ -140,20 +136,10 @@ def _clear(name: str) -> str:
 
 
 def _leave_all_open(root: Node, unknown: Unknown) -> None:
-    for block in (root["rateLimits"], root["retryConfig"], root["httpTarget"], root):
+    target = root["httpTarget"]
+    tokens = (target["oidcToken"], target["oauthToken"])
+    for block in (root["rateLimits"], root["retryConfig"], target, *tokens, root):
         flags.leave_open(block, unknown)
-    for token in ("oidcToken", "oauthToken"):
-        flags.leave_open(root["httpTarget"][token], unknown)
-
-
-def kms_key(line: CommandLine, option: Option, value: Value, project: Text | None) -> Node:
-    """The key's full name, which may be given in parts."""
-    key = line.node(value, option)
-    ring, location, owner = map(line.partial_text, ("--kms-keyring", "--location", "--kms-project"))
-    if "/" not in str(key.value) and ring and location:
-        tail = ("/keyRings/", ring, "/cryptoKeys/", key.partial_text or "")
-        return key.holding(full_name(owner or project, location, *tail))
-    return key
 
 
 def full_name(project: Text | None, location: Text | None, *rest: Text) -> Text:
@@ -162,16 +148,13 @@ def full_name(project: Text | None, location: Text | None, *rest: Text) -> Text:
     return join(["projects/", project, "/locations/", location or Unknown.named("LOCATION"), *rest])
 
 
-def _refuse_missing(line: CommandLine, root: Node, *, has_work: bool) -> None:
-    if not has_work:
-        line.refuse(line.at, "this update changes nothing", "give a flag to set or clear")
+def _refuse_missing_account(line: CommandLine, root: Node) -> None:
     for token, (account, detail) in (("oidcToken", _OIDC), ("oauthToken", _OAUTH)):
         option = line.get(detail, _clear(detail))
         needed = [account] if detail in line else [account, _clear(account)]
         if option and not line.get(*needed):
-            message = f"`{option.name}` needs `{account}` in the same command"
-            line.refuse(option.key, message, "add it", rule=RuleId.CONFLICTING_FLAGS)
-            put(root, ("httpTarget", token), line.block(INVALID, option))
+            line.refuse_without(option, account)
+            put(root, f"httpTarget.{token}", line.block(INVALID, option))
 
 
 def _lone_header(line: CommandLine, root: Node, is_update: bool) -> None:

@@ -35,7 +35,7 @@ def _repeats_a_name(node: Node) -> bool:
 def _without_burst_size(node: Node) -> Node:
     """Cloud Tasks works it out anew from the rate."""
     limits = node["rateLimits"]
-    if not (isinstance(node.value, dict) and isinstance(limits.value, dict)):
+    if "maxBurstSize" not in limits.fields:
         return node
-    kept = {key: field for key, field in limits.value.items() if key != "maxBurstSize"}
-    return node.holding(node.value | {"rateLimits": limits.holding(kept)})
+    kept = {key: field for key, field in limits.entries.items() if key != "maxBurstSize"}
+    return node.holding(node.entries | {"rateLimits": limits.holding(kept)})
