@@ -16,7 +16,7 @@ from trafficlint.dialects.gcloud import compute_flags as tables
 from trafficlint.dialects.gcloud.command_line import CommandLine, Option, as_enum
 from trafficlint.dialects.gcloud.flags import Table, put
 from trafficlint.dialects.gcloud.invocation import Invocation
-from trafficlint.dialects.gcloud.steps import ADDED_ELSEWHERE, Action, Path
+from trafficlint.dialects.gcloud.steps import ADDED_ELSEWHERE, Operation, Path
 from trafficlint.dialects.gcloud.values import Value
 from trafficlint.finding import Finding
 from trafficlint.model.reference import Reference, reference_in
@@ -68,7 +68,7 @@ def read_command(call: Invocation, command: list[str]) -> bool:
         compute_refusals.check(line, " ".join(command[1:]))
     if product == "network-services" and not (line.scope or line.is_open or line.findings):
         line.refuse(line.at, "this command needs `--location`", "add it, or give the full name")
-    table, edit, action = _table(line, command), None, Action.EDIT
+    table, edit, operation = _table(line, command), None, Operation.EDIT
     mask: list[Path] = []
     if verb == "export":
         compute_files.export(call)
@@ -76,14 +76,14 @@ def read_command(call: Invocation, command: list[str]) -> bool:
         compute_files.import_(call, kind(root, origin))
     elif verb == "delete":
         for name in line.operands:
-            call.events.append(call.step(Action.DELETE, kind(*_named(call, command, name))))
-        call.record(Document(), Action.DELETE)
+            call.events.append(call.step(Operation.DELETE, kind(*_named(call, command, name))))
+        call.record(Document(), Operation.DELETE)
     elif verb in _MAP_EDITS:
         table, edit = tables.DEFAULT_TARGET, list_edits.read_map_edit(line, verb, root)
     elif verb in _BACKEND_EDITS:
         table, edit = tables.BACKEND, list_edits.read_backend_edit(line, verb, root)
     elif table is not None:
-        action, mask = _read_fields(line, command, table, root)
+        operation, mask = _read_fields(line, command, table, root)
     else:
         return False
     if table is not None:
@@ -91,7 +91,7 @@ def read_command(call: Invocation, command: list[str]) -> bool:
         origin = origin._replace(spell=spell)
         if root["portName"].text and "--port-name" not in line:
             origin = origin._replace(explain=partial(_about_port_name, root["portName"]))
-        call.record(call.build(kind, root, origin), action, mask, edit=edit)
+        call.record(call.build(kind, root, origin), operation, mask, edit=edit)
     return True
 
 
@@ -141,7 +141,7 @@ def _scope(call: Invocation, command: list[str]) -> Text:
 
 def _read_fields(
     line: CommandLine, command: list[str], table: Table, root: Node
-) -> tuple[Action, list[Path]]:
+) -> tuple[Operation, list[Path]]:
     """Fill in `root`, and say how it is applied."""
     _, group, verb, *protocol = command
     mask = flags.read_flags(line, table, root)
@@ -166,13 +166,13 @@ def _read_fields(
         root.value = {"name": root["name"], REST: root.holding(INVALID)}
     if verb != "create":
         if line.is_open:
-            return Action.REPLACE, []
-        return Action.UPDATE, [*mask, *([(REST,)] if root[REST].unknown else ())]
+            return Operation.REPLACE, []
+        return Operation.UPDATE, [*mask, *([(REST,)] if root[REST].unknown else ())]
     if not (line.is_open or line.is_refused):
         for field, value, option in _defaults(line, group, root):
             if field not in root.fields:
                 put(root, field, line.block(value, option))
-    return Action.CREATE, []
+    return Operation.CREATE, []
 
 
 def _health_check_port(line: CommandLine, protocol: str, root: Node, *, is_new: bool) -> list[Path]:

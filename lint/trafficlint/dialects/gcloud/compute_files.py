@@ -10,7 +10,7 @@ from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.place import Choice, Fork
 from trafficlint.dialects.gcloud.state import EXPORTED, file_named
-from trafficlint.dialects.gcloud.steps import Action
+from trafficlint.dialects.gcloud.steps import Operation
 from trafficlint.dialects.gcloud.values import Value, ending_line, has_text, standing_for
 from trafficlint.limits import LimitError
 from trafficlint.model.resource import ComputeResource, Resource
@@ -55,21 +55,21 @@ def _import_one(call: Invocation, named: Resource, content: Value | None) -> Non
         origin = named.origin._replace(traits=YAML_BODY, imported_by=line.at)
         document = load_content(line.texts, content, origin, type(named))
     if not (content and document.resources):
-        step = call.step(Action.HAND_OVER, named)
+        step = call.step(Operation.HAND_OVER, named)
         said = digest(step.digest, of_contents(call.state, (content,) if content else ()))
         source = call.state.whole_files.get(content[0].text) if content else None
         if source and content and not has_text(content):
             call.documents.append(Document(imports=[Import(source.path, line.at, type(named))]))
             _compare_names(line, named, _name_in(source), line.span(line.operands[0]), source.name)
-        call.record(document, Action.HAND_OVER)
+        call.record(document, Operation.HAND_OVER)
         call.events.append(step._replace(digest=said, overwrites=source is not None))
     elif content[0].text == EXPORTED:
         mask = [(field,) for field in document.resources[0].node.fields]
-        call.record(document, Action.UPDATE, mask)
+        call.record(document, Operation.UPDATE, mask)
     else:
         written = document.resources[0].node["name"]
         _compare_names(line, named, written.text, written.span, "this")
-        call.record(document, Action.REPLACE, overwrites=document.resources[0].node[REST].absent)
+        call.record(document, Operation.REPLACE, overwrites=document.resources[0].node[REST].absent)
 
 
 def _name_in(source: Source) -> str | None:

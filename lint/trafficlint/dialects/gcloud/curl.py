@@ -13,7 +13,7 @@ from trafficlint.dialects.gcloud.flags import leave_open, put
 from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.state import Binding, State
-from trafficlint.dialects.gcloud.steps import SWITCHED, Action, Path
+from trafficlint.dialects.gcloud.steps import SWITCHED, Operation, Path
 from trafficlint.dialects.gcloud.values import (
     Value,
     joined,
@@ -57,9 +57,9 @@ def read_command(call: Invocation, words: list[Value], url: Value) -> None:
     is_creation = reference_in(name).name == "queues"
     if is_creation:
         name = name.holding(join([name.partial_text or "", "/", Unknown.named("QUEUE")]))
-    if action := SWITCHED.get(request.verb.lower()):
+    if operation := SWITCHED.get(request.verb.lower()):
         resource = _kind_of(name)(line.block({"name": name}), Origin(JSON_BODY, line.facts))
-        call.record(Document([resource]), action)
+        call.record(Document([resource]), operation)
     elif request.verb == ("POST" if is_creation else "PATCH"):
         _read_change(call, request, name, is_creation=is_creation)
     elif request.verb not in ("GET", "HEAD", "getIamPolicy", "testIamPermissions"):
@@ -115,9 +115,9 @@ def _read_change(call: Invocation, request: _Request, name: Node, *, is_creation
     if request.mask and text_of(request.mask):
         mask, findings = _read_mask(request.mask, kind, line.span(request.mask))
         line.findings += _outside_mask(node, mask) if mask else findings
-        call.record(document, Action.UPDATE, mask or [path for path, _ in _written_paths(node)])
+        call.record(document, Operation.UPDATE, mask or [path for path, _ in _written_paths(node)])
     else:
-        call.record(document, Action.CREATE if is_creation else Action.REPLACE)
+        call.record(document, Operation.CREATE if is_creation else Operation.REPLACE)
 
 
 def _load_body(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from trafficlint.dialects.gcloud.command_line import is_printing
+from trafficlint.dialects.gcloud.arguments import is_printing
 from trafficlint.dialects.gcloud.origins import texts_of
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.tools import READERS, TOOLS

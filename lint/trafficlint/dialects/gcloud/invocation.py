@@ -7,7 +7,7 @@ from trafficlint.dialects.gcloud import surface
 from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.place import Place
 from trafficlint.dialects.gcloud.state import State
-from trafficlint.dialects.gcloud.steps import Action, ListEdit, Path, Step, Wait
+from trafficlint.dialects.gcloud.steps import ListEdit, Operation, Path, Step, Wait
 from trafficlint.dialects.gcloud.values import Value, text_of
 from trafficlint.finding import Severity
 from trafficlint.model.resource import Origin, Resource
@@ -59,15 +59,15 @@ class Invocation:
         holes = [hole for unknown in unknowns if unknown for hole in unknown.holes if "$" in hole]
         return build(kind, root, origin)._replace(unknowns=holes)
 
-    def step(self, action: Action, resource: Resource, mask: Sequence[Path] = ()) -> Step:
+    def step(self, operation: Operation, resource: Resource, mask: Sequence[Path] = ()) -> Step:
         line = self.line
         content = digest(line.digest(), resource.identity, self.project)
-        return Step(action, resource, self.place, line.at, self.title, content, mask)
+        return Step(operation, resource, self.place, line.at, self.title, content, mask)
 
     def record(
         self,
         document: Document,
-        action: Action,
+        operation: Operation,
         mask: Sequence[Path] = (),
         *,
         edit: ListEdit | None = None,
@@ -75,7 +75,7 @@ class Invocation:
     ) -> None:
         """Make a step of each of the document's resources."""
         self.documents.append(self.completed(document)._replace(resources=()))
-        steps = (self.step(action, each, mask) for each in document.resources)
+        steps = (self.step(operation, each, mask) for each in document.resources)
         self.events += (step._replace(edit=edit, overwrites=overwrites) for step in steps)
 
     def completed(self, document: Document) -> Document:

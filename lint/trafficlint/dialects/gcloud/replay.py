@@ -9,8 +9,8 @@ from trafficlint import limits
 from trafficlint.dialects.document import Document, Unmodelled, Update
 from trafficlint.dialects.gcloud.place import Branches, Fork
 from trafficlint.dialects.gcloud.steps import (
-    Action,
     Edited,
+    Operation,
     Step,
     can_coincide,
     implies,
@@ -23,7 +23,7 @@ from trafficlint.model.resource import Origin, Resource, TasksResource
 from trafficlint.rule_ids import RuleId
 from trafficlint.tree import ABSENT, REST, Node, Unknown
 
-_DEFINING = (Action.CREATE, Action.REPLACE)
+_DEFINING = (Operation.CREATE, Operation.REPLACE)
 _LIVE = Unknown.named("the live resource", optional=True)
 
 
@@ -70,8 +70,8 @@ def histories(steps: Sequence[Step]) -> list[list[Step]]:
 def _is_retry(step: Step, last: Step) -> bool:
     """The same command again, as in `add || add` or a loop that breaks on success."""
     return (
-        (step.action, step.mask, step.digest) == (last.action, last.mask, last.digest)
-        and (step.action is not Action.EDIT or last.place.is_tested or step.at == last.at)
+        (step.operation, step.mask, step.digest) == (last.operation, last.mask, last.digest)
+        and (step.operation is not Operation.EDIT or last.place.is_tested or step.at == last.at)
         and implies(step.branches, last.branches)
         and step.resource.node.plain() == last.resource.node.plain()
     )
@@ -133,9 +133,9 @@ def _choices(steps: Sequence[Step]) -> set[Fork]:
 
 def _teardown(steps: Sequence[Step]) -> set[Resource]:
     """Those of the last deletions, if they undo most of the work. What they remove is judged."""
-    last = takewhile(lambda step: step.action is Action.DELETE, reversed(steps))
+    last = takewhile(lambda step: step.operation is Operation.DELETE, reversed(steps))
     deleted = {step.resource for step in last}
-    made = {(s.resource.kind, s.resource.identity.name) for s in steps if s.action in _DEFINING}
+    made = {(s.resource.kind, s.resource.identity.name) for s in steps if s.operation in _DEFINING}
     gone = made & {(resource.kind, resource.identity.name) for resource in deleted}
     return deleted if 2 * len(gone) > len(made) else set()
 
@@ -150,13 +150,13 @@ def _endings(history: list[Step], choices: set[Fork], log: _Log) -> list[_Ending
                 following.append(ending)
                 continue
             *others, ending = _split(ending, step, choices)
-            if ending.first and step.action is Action.CREATE:
+            if ending.first and step.operation is Operation.CREATE:
                 earlier_lives.append(ending)
-            elif ending.first and step.action in (Action.REPLACE, Action.HAND_OVER):
+            elif ending.first and step.operation in (Operation.REPLACE, Operation.HAND_OVER):
                 # Google has to accept a whole definition even if the next one replaces it.
                 log.fragments.append(ending.first.resource)
                 log.findings.extend(_undone(ending, step))
-            elif step.action is Action.DELETE:
+            elif step.operation is Operation.DELETE:
                 log.fragments.extend(_resources([ending], (), False))
             after, edited = _applied(ending, step)
             if edited:
@@ -178,10 +178,10 @@ def _endings(history: list[Step], choices: set[Fork], log: _Log) -> list[_Ending
 def _is_whole(ending: _Ending, step: Step) -> bool:
     """Whether the script has made all that the step meets, and counts on the step's success."""
     first = ending.first
-    if first is None or first.action not in _DEFINING or step.place.is_tested:
+    if first is None or first.operation not in _DEFINING or step.place.is_tested:
         return False
     # Behind a guard, the resource may be left from an earlier run.
-    may_be_older = first.action is Action.CREATE and (
+    may_be_older = first.operation is Operation.CREATE and (
         first.place.is_tested or not implies(step.branches, first.branches)
     )
     return not may_be_older and implies(first.branches, step.branches)
@@ -213,14 +213,16 @@ def _split(ending: _Ending, step: Step, choices: set[Fork]) -> Iterator[_Ending]
 
 def _applied(ending: _Ending, step: Step) -> tuple[_Ending, Edited | None]:
     patch, origin = step.resource.node, step.resource.origin
-    match step.action:
-        case Action.PAUSE | Action.RESUME:
-            return ending._replace(paused=patch if step.action is Action.PAUSE else None), None
-        case Action.DELETE | Action.HAND_OVER:
+    match step.operation:
+        case Operation.PAUSE | Operation.RESUME:
+            return ending._replace(
+                paused=patch if step.operation is Operation.PAUSE else None
+            ), None
+        case Operation.DELETE | Operation.HAND_OVER:
             return _Ending(ending.branches), None
-        case Action.CREATE:
+        case Operation.CREATE:
             return _Ending(ending.branches, step, patch, origin), None
-        case Action.REPLACE:
+        case Operation.REPLACE:
             return _Ending(ending.branches, step, patch, origin, ending.paused), None
     if ending.origin is None:
         live = {} if isinstance(step.resource, TasksResource) else {REST: patch.holding(_LIVE)}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from trafficlint.dialects.document import Document
-from trafficlint.dialects.gcloud.steps import Action, Step, Wait, can_coincide, implies
+from trafficlint.dialects.gcloud.steps import Operation, Step, Wait, can_coincide, implies
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.queue import Queue
 from trafficlint.model.resource import Resource
@@ -28,14 +28,14 @@ def check_order(events: Sequence[Step | Wait]) -> Iterator[tuple[Finding, Resour
     for index, step in enumerate(events):
         if isinstance(step, Wait) or not isinstance(step.resource, Queue):
             continue
-        if step.action is not Action.CREATE and not _changes_routing(step):
+        if step.operation is not Operation.CREATE and not _changes_routing(step):
             continue
         name = step.resource.identity.name
         series = (places[name], places[None]) if isinstance(name, str) else (range(len(events)),)
         near = sorted(other for each in series for other in _around(index, each))
         before = [events[other] for other in near if other < index]
         after = [events[other] for other in near if other > index]
-        is_creation = step.action is Action.CREATE
+        is_creation = step.operation is Operation.CREATE
         if finding := _recreated(step, before) if is_creation else _unpaused(step, before, after):
             yield finding, step.resource
 
@@ -43,7 +43,7 @@ def check_order(events: Sequence[Step | Wait]) -> Iterator[tuple[Finding, Resour
 def mark_safe_reroutes(replayed: Document, steps: Sequence[Step], order: Document) -> None:
     """Note the queues whose routing the script changes in the safe order, and in no other."""
     changed = {step.resource.identity.name for step in steps if _changes_routing(step)}
-    paused = {step.resource.identity.name for step in steps if step.action is Action.PAUSE}
+    paused = {step.resource.identity.name for step in steps if step.operation is Operation.PAUSE}
     faulted = {queue.identity.name for _, queue in order.findings if queue}
     safe = changed & paused - faulted
     for resource in replayed.resources:
@@ -57,7 +57,7 @@ def _around(index: int, indexes: Sequence[int]) -> Sequence[int]:
 
 
 def _changes_routing(step: Step) -> bool:
-    if step.action is Action.REPLACE:
+    if step.operation is Operation.REPLACE:
         return bool(step.resource.node["httpTarget"]["uriOverride"])
     return any(path[:2] == _ROUTING[: len(path)] for path in step.mask)
 
@@ -78,7 +78,7 @@ def _on_queue(step: Step, events: Sequence[Step | Wait], *, surely: bool = False
 
 def _recreated(step: Step, before: Sequence[Step | Wait]) -> Finding | None:
     for other in _on_queue(step, before, surely=True):
-        if other.action is Action.DELETE and can_coincide(other.branches, step.branches):
+        if other.operation is Operation.DELETE and can_coincide(other.branches, step.branches):
             return found(
                 step.at,
                 f"{step.resource.title} is created after it is deleted",
@@ -95,20 +95,22 @@ def _unpaused(
 ) -> Finding | None:
     related = _on_queue(step, [*before, *after])
     earlier = [s for s in _on_queue(step, before) if can_coincide(s.branches, step.branches)]
-    creations = [s for s in _on_queue(step, earlier, surely=True) if s.action is Action.CREATE]
+    creations = [
+        s for s in _on_queue(step, earlier, surely=True) if s.operation is Operation.CREATE
+    ]
     # A queue that was just made has no tasks to misroute.
     if any(implies(step.branches, creation.branches) for creation in creations):
         return None
     title = step.resource.title
-    switches = [s for s in earlier if s.action in (Action.PAUSE, Action.RESUME)]
-    if not switches or switches[-1].action is Action.RESUME:
-        actions = {other.action for other in related}
+    switches = [s for s in earlier if s.operation in (Operation.PAUSE, Operation.RESUME)]
+    if not switches or switches[-1].operation is Operation.RESUME:
+        operations = {other.operation for other in related}
         # A setup script sets the same routing on every run; a menu leaves the order to its user.
-        is_usual = Action.CREATE in actions or (
-            not switches and {Action.PAUSE, Action.RESUME} <= actions
+        is_usual = Operation.CREATE in operations or (
+            not switches and {Operation.PAUSE, Operation.RESUME} <= operations
         )
         is_late = any(
-            s.action is Action.PAUSE
+            s.operation is Operation.PAUSE
             for s in _on_queue(step, after)
             if can_coincide(s.branches, step.branches)
         )
@@ -129,7 +131,7 @@ def _resumed_early(step: Step, pause: Step, after: Sequence[Step | Wait]) -> Fin
         if isinstance(event, Wait):
             # A sleep in a loop or under a condition may last any time.
             waited += event.seconds if implies(step.branches, event.branches) else _SETTLING_SECONDS
-        elif event.action is Action.RESUME and _on_queue(step, [event]):
+        elif event.operation is Operation.RESUME and _on_queue(step, [event]):
             if waited >= _SETTLING_SECONDS:
                 return None
             when = f"{duration(waited)} after" if waited else "straight after"

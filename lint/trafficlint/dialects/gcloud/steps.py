@@ -15,7 +15,7 @@ Path: TypeAlias = tuple[str, ...]
 ADDED_ELSEWHERE = Unknown.named("backends added elsewhere", optional=True)
 
 
-class Action(Enum):
+class Operation(Enum):
     CREATE = "create"
     # Sets every field, whether or not the resource exists.
     REPLACE = "replace"
@@ -30,7 +30,7 @@ class Action(Enum):
 
 
 # The verbs that set no field.
-SWITCHED = {"pause": Action.PAUSE, "resume": Action.RESUME, "delete": Action.DELETE}
+SWITCHED = {"pause": Operation.PAUSE, "resume": Operation.RESUME, "delete": Operation.DELETE}
 
 
 class Edited(NamedTuple):
@@ -52,7 +52,7 @@ ListEdit: TypeAlias = Callable[[Node], Edited]
 class Step(NamedTuple):
     """`resource` holds only what the command sets. A path in `mask` that it lacks is cleared."""
 
-    action: Action
+    operation: Operation
     resource: Resource
     place: Place
     at: Span

@@ -8,7 +8,7 @@ from trafficlint.dialects.gcloud import FROM_FLAGS, flags, tasks_flags
 from trafficlint.dialects.gcloud.documents import load_content
 from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.origins import of_contents
-from trafficlint.dialects.gcloud.steps import SWITCHED, Action
+from trafficlint.dialects.gcloud.steps import SWITCHED, Operation
 from trafficlint.dialects.gcloud.values import has_text, plain, text_of
 from trafficlint.kinds.cmek_config import CmekConfig
 from trafficlint.kinds.queue import Queue
@@ -53,15 +53,15 @@ def queue(call: Invocation, verb: str) -> None:
     name = line.node(line.operands[0])
     root = _root(call, name, "/queues/", name.partial_text or "")
     if verb in SWITCHED:
-        action, mask = SWITCHED[verb], []
+        operation, mask = SWITCHED[verb], []
     else:
         mask = tasks_flags.read_queue_flags(line, root, is_update=verb != "create")
-        action = Action.UPDATE if verb == "update" else Action.CREATE
-        if action is Action.UPDATE and root[REST].unknown:
+        operation = Operation.UPDATE if verb == "update" else Operation.CREATE
+        if operation is Operation.UPDATE and root[REST].unknown:
             # Flags that are not known may have changed anything.
             mask += [(REST,), ("rateLimits",), ("retryConfig",)]
     origin = Origin(FROM_FLAGS, line.facts, spell=tasks_flags.SPELL)
-    call.record(call.build(Queue, root, origin), action, mask)
+    call.record(call.build(Queue, root, origin), operation, mask)
 
 
 def _full_key(call: Invocation, key: Node) -> Node:
@@ -92,4 +92,4 @@ def cmek(call: Invocation) -> None:
         flags.leave_open(root, flags.OTHER_FLAGS)
     spell = flags.speller({"--kms-key-name": flags.Flag("kmsKey")})
     document = call.build(CmekConfig, root, Origin(FROM_FLAGS, line.facts, spell=spell))
-    call.record(document, Action.REPLACE)
+    call.record(document, Operation.REPLACE)

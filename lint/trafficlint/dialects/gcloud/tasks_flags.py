@@ -36,7 +36,7 @@ def _keyed(fields: flags.Table) -> Reader:
             return line.block(INVALID if is_invalid else line.node(value).value, option)
         block = line.block({}, option)
         for key, text in entries:
-            path, read_one = fields[str(known(key))]
+            path, read_one, _ = fields[str(known(key))]
             # gcloud drops an empty scheme, port or mode.
             if read_one and (text_of(text) or known(key) not in ("scheme", "port", "mode")):
                 named = Option(f"{option.name}={known(key)}", text, line.span(key))

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from trafficlint.dialects.document import Unmodelled
-from trafficlint.dialects.gcloud.steps import Action, Step, Wait
+from trafficlint.dialects.gcloud.steps import Operation, Step, Wait
 from trafficlint.model.resource import Resource
 from trafficlint.tree import digest
 
 _REASONS = {
-    Action.DELETE: "it deletes the resource",
-    Action.HAND_OVER: "the script does not show the text that it imports",
-    Action.PAUSE: "it changes the live queue",
-    Action.RESUME: "it changes the live queue",
+    Operation.DELETE: "it deletes the resource",
+    Operation.HAND_OVER: "the script does not show the text that it imports",
+    Operation.PAUSE: "it changes the live queue",
+    Operation.RESUME: "it changes the live queue",
 }
 
 
@@ -20,14 +20,14 @@ def unmodelled_steps(
 ) -> Iterator[Unmodelled]:
     """`result` is a resource that the steps leave. `is_shown` if every run leaves one."""
     for step in history:
-        name, creates = step.resource.identity.name, step.action is Action.CREATE
+        name, creates = step.resource.identity.name, step.operation is Operation.CREATE
         conditions = step.place.conditions(name, creates=creates)
         stays_paused = result is not None and result.origin.paused is step.resource.node
-        if not is_shown or (step.action in _REASONS and not stays_paused):
+        if not is_shown or (step.operation in _REASONS and not stays_paused):
             reason = _REASONS.get(
-                step.action, "it changes a resource that the script does not make"
+                step.operation, "it changes a resource that the script does not make"
             )
-            if is_import := step.action is Action.HAND_OVER and step.overwrites:
+            if is_import := step.operation is Operation.HAND_OVER and step.overwrites:
                 reason = "it decides where its file applies"
             said = digest(step.digest, conditions)
             yield Unmodelled(step.title, step.at, said, reason, result, deploys_a_file=is_import)
@@ -45,9 +45,9 @@ def unmodelled_pauses(events: Sequence[Step | Wait]) -> Iterator[Unmodelled]:
             waits.append(event.seconds)
             continue
         name = event.resource.identity.name
-        if event.action is Action.PAUSE:
+        if event.operation is Operation.PAUSE:
             paused[name] = len(waits), []
-        elif name in paused and event.action is Action.RESUME:
+        elif name in paused and event.operation is Operation.RESUME:
             start, between = paused.pop(name)
             said = digest(between, sum(waits[start:]))
             key = f"the wait before {event.title}"

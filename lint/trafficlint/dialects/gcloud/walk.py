@@ -13,7 +13,7 @@ from trafficlint.dialects.gcloud.forks import WAYS_OUT, Arm, Status, do_nothing
 from trafficlint.dialects.gcloud.handler_urls import output_origin
 from trafficlint.dialects.gcloud.place import Choice, Place, Probe
 from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, State
-from trafficlint.dialects.gcloud.steps import Action, Step
+from trafficlint.dialects.gcloud.steps import Operation, Step
 from trafficlint.dialects.gcloud.values import Value, known, opening, text_of, words_in
 from trafficlint.source import Source, Span
 from trafficlint.syntax.shell import tree
@@ -234,7 +234,9 @@ class Walker(Flow):
             # The command is compared for itself, so what depends on its success need not be.
             self.note(step.title if step else name)
             if step and step.resource.identity.name:
-                self.probe = Probe(step.resource.identity.name, step.action is not Action.CREATE)
+                self.probe = Probe(
+                    step.resource.identity.name, step.operation is not Operation.CREATE
+                )
         return True
 
     def _call_with(self, name: str, words: list[Value]) -> Status:
