@@ -21,7 +21,7 @@ _DELIMITER = "END_OF_THE_WHOLE_TEMPLATE"
 
 class Attribute:
     def __init__(self, node: tree_sitter.Node, source: Source) -> None:
-        name, *_, self._value = children(node)
+        name, *_, self._value = node.named_children
         self.key = span_of(name, source)
 
     @cached_property
@@ -78,9 +78,10 @@ class Block(NamedTuple):
 def _block(node: tree_sitter.Node, source: Source) -> Block:
     words, body = [], None
     for part in node.named_children:
-        if part.type == "body":
+        kind = part.type
+        if kind == "body":
             body = part
-        elif part.type in ("identifier", "string_lit"):
+        elif kind in ("identifier", "string_lit"):
             words.append(span_of(part, source))
     labels = tuple(word.text.strip('"') for word in words[1:])
     head = Span(source, words[0].start, words[-1].end)

@@ -40,9 +40,10 @@ class _ExpressionReader:
         pending = [node]
         while pending:
             node = pending.pop()
-            if node.type in _GROUPINGS:
-                pending += children(node)
-            else:
+            kind = node.type
+            if kind in _GROUPINGS:
+                pending += node.children
+            elif kind != "comment":
                 self.tokens.append(node)
 
     @property
@@ -106,7 +107,7 @@ class _ExpressionReader:
 
     def term(self, node: Node) -> Expression:
         while node.type in _WRAPPERS:
-            node = children(node)[0]
+            node = node.children[0]
         kind, span = node.type, span_of(node, self.source)
         if kind == "variable_expr":
             return Expression("name", span, (span.text,))

@@ -271,10 +271,7 @@ def _parsed(source: Source) -> "Body":
 
     if not source.path.endswith(".json"):
         return parse_hcl(source)
-    from trafficlint.dialects.terraform import json_layout
-    from trafficlint.syntax.hcl_json import parse_hcl_json
+    from trafficlint.dialects.terraform.json_syntax import parse_json_syntax
 
-    if not is_var_file(source.path):
-        return parse_hcl_json(source, json_layout.SOURCE)
-    source.private = True
-    return parse_hcl_json(source, json_layout.VARIABLES)
+    source.private |= is_var_file(source.path)
+    return parse_json_syntax(source)

@@ -91,7 +91,7 @@ class _PlanReader:
         for step, child in node.fields.items() or enumerate(node.items):
             if child.value in (None, "", []):
                 continue
-            inner = [mark is True or member(mark, step) for mark in marks]
+            inner = [mark is True or member(mark, step) for mark in marks if mark]
             if step in provider.SENSITIVE or True in inner:
                 hole, origin = f"${{the sensitive {path}.{step}}}", digest(child.plain())
                 child.value = Unknown.named(hole, optional=not child.value, origin=origin)
@@ -108,7 +108,9 @@ class _PlanReader:
         fields = block.fields
         for name in {**fields, **(marks if isinstance(marks, dict) else {})}:
             mark, expression, at = member(marks, name), member(expressions, name), f"{path}.{name}"
-            node = Node(None, *block.key_span, name) if block[name].absent else block[name]
+            node = block[name]
+            if node.absent:
+                node = fields[name] = Node(None, *block.key_span, name)
             if mark is True and expression is None:
                 # Nobody wrote it, unless a dynamic block did: the configuration leaves those out.
                 is_unset = (
@@ -129,17 +131,16 @@ class _PlanReader:
             elif node.value == 0 and name not in provider.MEANINGFUL_ZEROS:
                 # A state holds zero or false for what was never set.
                 node.value = node.value if member(expression, "constant_value") == 0 else None
-            fields[name] = node
 
     def _fill_list(
         self, node: Node, marks: object, expression: object, scope: PlanScope, path: str
     ) -> None:
         items = node.items
         blocks = _paired(node, expression)
-        links = self._links(expression, scope) if len(items) == 1 else []
         for index, item in enumerate(items):
             mark, at = member(marks, index), f"{path}.{index}"
             if mark is True:
+                links = self._links(expression, scope) if len(items) == 1 else []
                 item.value = links[0] if len(links) == 1 else self._later(at)
             elif item.is_mapping:
                 # A block is shown at its name, or if there are several, at its brace.

@@ -155,7 +155,7 @@ class Evaluation:
         self._budget.spend(20)
         if instance.block.type == "module":
             return self._about_call(instance), set()
-        origin = self._origin(instance)._replace(turned_off_by=turned_off_by)
+        origin = self._origin(instance, turned_off_by)
         return read_resource(instance, origin, self._versions, self._switches)
 
     def _about_call(self, call: Instance) -> Document | None:
@@ -220,19 +220,20 @@ class Evaluation:
                     data = module.evaluator.value(required.value, {}).plain()
                     yield str(data.get("version") if isinstance(data, dict) else data)
 
-    def _origin(self, instance: Instance) -> Origin:
-        # Settings for the root module's files win over those for a module that it calls.
-        outer, own = (
-            self._files.context.facts_for(each.block.head.source.path)
-            for each in (instance.lineage[0], instance)
-        )
-        facts = Facts._make(theirs or ours for theirs, ours in zip(outer, own, strict=True))
+    def _origin(self, instance: Instance, turned_off_by: Sequence[str] = ()) -> Origin:
+        facts_for = self._files.context.facts_for
+        facts = facts_for(instance.block.head.source.path)
+        if instance.module.callers:
+            # Settings for the root module's files win over those for a module that it calls.
+            outer = facts_for(instance.module.callers[0].block.head.source.path)
+            facts = Facts._make(theirs or ours for theirs, ours in zip(outer, facts, strict=True))
         return Origin(
             provider.SOURCE,
             facts,
             address=instance.address,
             root=self._root,
             environment=self.environment,
+            turned_off_by=turned_off_by,
         )
 
 

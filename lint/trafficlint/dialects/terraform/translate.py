@@ -159,29 +159,33 @@ class Translation:
         """The field as it is sent, or None if it is left out."""
         if name in provider.SENSITIVE and not node.unknown and node.value:
             return node.holding(Unknown.named(f"the sensitive {name}", origin=digest(node.plain())))
-        blocks = [item for item in node.items if item]
-        if (attribute.is_single or shape.fields) and len(blocks) > 1:
-            self.findings.append(_repeated(name, blocks))
-            return blocks[0].holding(INVALID)
-        if shape.type == "array" and shape.item and node.is_list:
-            written = _distinct(node.items, attribute) if attribute.is_set else node.items
-            items = [self._item(item, shape.item, attribute) for item in written if not item.absent]
-            if shape.item.fields:
-                # As in the API's own files, an item of a list has no key, only a first line.
-                items = [Node(item.value, item.source, item.start, item.end) for item in items]
-            return node.holding(items) if items else None
         if shape.type == "array" and node.unknown:
             # The list may turn out to be empty.
             return node.holding(node.unknown._replace(optional=True))
-        if shape.fields and node.is_list:
-            if not node.items:
+        if node.is_list:
+            blocks = [item for item in node.items if item]
+            if (attribute.is_single or shape.fields) and len(blocks) > 1:
+                self.findings.append(_repeated(name, blocks))
+                return blocks[0].holding(INVALID)
+            if shape.type == "array" and shape.item:
+                return self._list(node, shape.item, attribute)
+            if shape.fields and not node.items:
                 return None
-            node = (blocks or node.items)[0]
+            if shape.fields:
+                node = (blocks or node.items)[0]
         sent = self._item(node, shape, attribute)
         return None if self._is_unsent(sent.value, name) else sent
 
+    def _list(self, node: Node, shape: Shape, attribute: AttributeSchema) -> Node | None:
+        written = _distinct(node.items, attribute) if attribute.is_set else node.items
+        items = [self._item(item, shape, attribute) for item in written if not item.absent]
+        if shape.fields:
+            # As in the API's own files, an item of a list has no key, only a first line.
+            items = [Node(item.value, item.source, item.start, item.end) for item in items]
+        return node.holding(items) if items else None
+
     def _item(self, node: Node, shape: Shape, attribute: AttributeSchema) -> Node:
-        if node.is_mapping and shape.fields:
+        if shape.fields and node.is_mapping:
             return node.holding(self._block(node, shape, attribute.block))
         if shape.type == "string" and isinstance(node.value, int | float):
             return node.holding(quote(node.value))

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple
 
 from trafficlint import limits
+from trafficlint.dialects.terraform.configuration import LABELS
+from trafficlint.dialects.terraform.file_names import is_var_file
+from trafficlint.dialects.terraform.provider_schema import UNLISTED, attributes_in, block_of
 from trafficlint.source import Source, Span
 from trafficlint.syntax.hcl import Attribute, Block, Body, parse_template
 from trafficlint.syntax.hcl_nodes import Expression
@@ -14,19 +17,52 @@ from trafficlint.syntax.size import check_size
 from trafficlint.tree import Node
 
 _COMMENT = "//"
+_FILE, _VARIABLES, _NESTED = "a file", "a variable file", "a nested block"
+_IN_RESOURCE = {"dynamic": 1, "lifecycle": 0, "timeouts": 0, "provisioner": 1, "connection": 0}
+# For each type of body, the language's own blocks in it, with how many labels they have.
+_BLOCKS = {
+    _FILE: LABELS | {"locals": 0, "moved": 0, "terraform": 0},
+    "terraform": {"required_providers": 0},
+    "resource": _IN_RESOURCE,
+    "data": _IN_RESOURCE,
+    "dynamic": {"content": 0},
+    _NESTED: {"dynamic": 1},
+}
+# The attributes whose strings are expressions with no `${ }` around them.
+_CODE = {
+    "variable": ("type",),
+    "resource": ("provider",),
+    "data": ("provider",),
+    "module": ("providers",),
+    "dynamic": ("iterator",),
+    "moved": ("from", "to"),
+}
 
 
-class Layout(Protocol):
+class _Layout(NamedTuple):
     """What a body's keys are. JSON itself cannot tell a block from a map."""
+
+    type: str
+    # Where the provider's table has its attributes, in a resource and under it.
+    block: int | None = None
 
     def labels_of(self, key: str) -> int | None:
         """How many labels a block of this type has. None for an attribute."""
+        is_providers = attributes_in(self.block).get(key, UNLISTED).block is not None
+        return 0 if is_providers else _BLOCKS.get(self.type, {}).get(key)
 
-    def inside(self, key: str, labels: tuple[str, ...]) -> "Layout":
-        """The layout of such a block's body."""
+    def inside(self, key: str, labels: tuple[str, ...]) -> "_Layout":
+        if self.type == "dynamic":
+            return _Layout(_NESTED, self.block)
+        if key == "resource":
+            return _Layout(key, block_of(labels[0]))
+        attribute = attributes_in(self.block).get(labels[0] if key == "dynamic" else key, UNLISTED)
+        return _Layout(key if key in _BLOCKS.get(self.type, {}) else _NESTED, attribute.block)
 
     def expression(self, node: Node) -> Expression:
-        """An attribute's value, by `literal`, `template` or `code`."""
+        if node.key in _CODE.get(self.type, ()):
+            return _code_in(node)
+        return _value(node, has_templates=self.type not in ("variable", _VARIABLES))
 
 
 def _members(node: Node, earlier: Mapping[Node, Node]) -> Iterator[Node]:
@@ -39,7 +75,7 @@ def _members(node: Node, earlier: Mapping[Node, Node]) -> Iterator[Node]:
 
 
 class _JsonAttribute(Attribute):
-    def __init__(self, node: Node, layout: Layout) -> None:
+    def __init__(self, node: Node, layout: _Layout) -> None:
         self.key = _unquoted(node.key_span)
         self._written = node
         self._layout = layout
@@ -50,7 +86,7 @@ class _JsonAttribute(Attribute):
 
 
 class _JsonBody(Body):
-    def __init__(self, node: Node, layout: Layout, earlier: Mapping[Node, Node]) -> None:
+    def __init__(self, node: Node, layout: _Layout, earlier: Mapping[Node, Node]) -> None:
         self._layout = layout
         self._earlier = earlier
         self._keys = [each for each in _members(node, earlier) if each.key != _COMMENT]
@@ -85,7 +121,8 @@ class _JsonBody(Body):
                 yield Block(type, labels, head, Span(node.source, head.start, node.end), body)
 
 
-def parse_hcl_json(source: Source, layout: Layout) -> Body:
+def parse_json_syntax(source: Source) -> Body:
+    layout = _Layout(_VARIABLES if is_var_file(source.path) else _FILE)
     check_size(source.text, limits.TERRAFORM_BYTES, limits.TERRAFORM_TOKENS, "a Terraform file")
     parsed = parse_json(source, source.text)
     (document,) = parsed.documents
@@ -94,22 +131,12 @@ def parse_hcl_json(source: Source, layout: Layout) -> Body:
     return _JsonBody(document, layout, dict(parsed.duplicates))
 
 
-def literal(node: Node) -> Expression:
-    """A value whose strings are only text."""
-    return _value(node, has_templates=False)
-
-
-def template(node: Node) -> Expression:
-    """A value whose strings and keys are templates."""
-    return _value(node, has_templates=True)
-
-
-def code(node: Node) -> Expression:
+def _code_in(node: Node) -> Expression:
     """A value whose strings are expressions with no `${ }`, such as a type or an address."""
     if node.is_mapping:
-        pairs = ((_code(each.key), code(each)) for each in node.fields.values())
+        pairs = ((_code(each.key), _code_in(each)) for each in node.fields.values())
         return Expression("object", node.span, tuple(pairs))
-    return _code(node.value) if isinstance(node.value, str) else literal(node)
+    return _code(node.value) if isinstance(node.value, str) else _value(node, has_templates=False)
 
 
 def _code(text: str) -> Expression:
