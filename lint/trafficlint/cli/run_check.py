@@ -51,7 +51,7 @@ def _review(job: CheckJob, *, may_share: bool = False) -> list[Review]:
     # A check of many files forks, and only one process can read what git answers.
     is_small = len(job.paths) < FILES_TO_SHARE
     for workspace in open_workspaces(
-        job.paths, job.options, job.buffers, list_ahead=is_small, drop_foreign=True
+        job.paths, job.options, job.buffers, list_ahead=is_small, short_lived=True
     ):
         if may_share and len(workspace.selected) >= FILES_TO_SHARE:
             from trafficlint.engine.check.sharing import shared_scan

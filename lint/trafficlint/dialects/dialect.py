@@ -78,7 +78,7 @@ class Dialect(NamedTuple):
     # The kind is the one that --kind forces.
     load: Callable[[Source, Context, type[Resource] | None], Document]
     # Matches files that a mistake may have kept from any kind's hint, so that they can be named.
-    loose_hint: str = ""
+    loose_hint: Callable[[], str] | None = None
     # Matches its files that may lead to a definition in one which is not listed with them.
     lead_hint: str = ""
     # Whether a file is loaded even though it matches no hint.

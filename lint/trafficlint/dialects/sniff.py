@@ -13,8 +13,12 @@ from trafficlint.source import SHELL, Source, Syntax, data_syntax, has_shebang
 _FILES = {name: syntax for dialect in DIALECTS for name, syntax in dialect.files.items()}
 _ALL_FILES = OTHER_FILES | _FILES
 _KIND_NAMES = [*READ_KINDS]
-_LOOSE_HINT = "|".join(each.loose_hint for each in DIALECTS if each.loose_hint)
 _NOT_PLAIN_UTF8 = r"\x00|\A[\xef\xfe\xff]"
+
+
+@cache
+def _loose_hint() -> str:
+    return "|".join(each.loose_hint() for each in DIALECTS if each.loose_hint)
 
 
 def _hint_for(kind: type[Resource]) -> str:
@@ -29,7 +33,7 @@ def _hints() -> Patterns:
 def all_hints() -> Patterns:
     """Two patterns: of all that a dialect may follow, and of the forms that are not read."""
     leads = (each.lead_hint for each in DIALECTS if each.lead_hint)
-    followed = [*map(_hint_for, READ_KINDS.values()), _LOOSE_HINT, *leads, _NOT_PLAIN_UTF8]
+    followed = [*map(_hint_for, READ_KINDS.values()), _loose_hint(), *leads, _NOT_PLAIN_UTF8]
     return Patterns("|".join(followed), FORM_HINT)
 
 
@@ -41,7 +45,7 @@ def hinted_kinds(data: bytes) -> list[str]:
 
 def may_nearly_hold(data: bytes) -> bool:
     """Whether a file with no kind's hint is still worth reading when it is the one checked."""
-    return matches(_LOOSE_HINT, data)
+    return matches(_loose_hint(), data)
 
 
 def syntax_by_name(path: str) -> Syntax | None:

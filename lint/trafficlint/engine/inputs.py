@@ -67,7 +67,7 @@ def nothing_found(what: str, flaws: Iterable[Flaw]) -> UsageError:
 
 
 def open_inputs(paths: Sequence[str] | None, options: Options) -> SelectedFiles:
-    workspaces = open_workspaces(paths or ["."], options, drop_foreign=True)
+    workspaces = open_workspaces(paths or ["."], options, short_lived=True)
     flaws = (flaw_in(workspace, path) for workspace in workspaces for path in workspace.selected)
     inputs = SelectedFiles(workspaces, [*dict.fromkeys(filter(None, flaws))])
     for workspace in workspaces:

@@ -1,33 +1,14 @@
 """Set aside a folder's foreign files in one quick pass, before any is looked at closely."""
 
-import os
-
 from trafficlint.dialects import sniff
 from trafficlint.dialects.document import NOT_OURS
 from trafficlint.dialects.registry import DIALECTS
 from trafficlint.dialects.unread.search import forms_in
-from trafficlint.workspace.reader import HEAD_BYTES, NO_LINKS, OPEN_FLAGS
+from trafficlint.workspace.reader import small_file
 from trafficlint.workspace.workspace import Workspace
 
 # The place of that pattern in `sniff.all_hints`.
 _FOLLOWED = 0
-# Small enough to be cheap to allocate, and large enough for most files.
-_FIRST_BYTES = 16 * 1024
-
-
-def _whole_file(path: str) -> bytes | None:
-    """None for a large file, a link, or anything else that needs a closer look."""
-    try:
-        descriptor = os.open(path, OPEN_FLAGS | NO_LINKS)
-        try:
-            data = os.read(descriptor, _FIRST_BYTES)
-            if len(data) == _FIRST_BYTES:
-                data += os.read(descriptor, HEAD_BYTES)
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return None
-    return data if len(data) < HEAD_BYTES else None
 
 
 def set_aside_foreign_files(workspace: Workspace) -> None:
@@ -36,7 +17,7 @@ def set_aside_foreign_files(workspace: Workspace) -> None:
     is_excluded = workspace.config.excludes
     plain, leading_nowhere = [], set()
     for path in workspace.selected:
-        if path in workspace.named or is_excluded(path) or (data := _whole_file(path)) is None:
+        if path in workspace.named or is_excluded(path) or (data := small_file(path)) is None:
             continue
         hints = hints_in(data)
         if _FOLLOWED not in hints:

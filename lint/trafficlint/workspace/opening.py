@@ -24,12 +24,12 @@ def open_workspaces(
     buffers: Mapping[str, bytes] = NO_BUFFERS,
     *,
     list_ahead: bool = False,
-    drop_foreign: bool = False,
+    short_lived: bool = False,
 ) -> list[Workspace]:
     """A project is the folder of the nearest config file, else the git root, else the paths.
 
     With `list_ahead`, git lists each project while the named files are parsed.
-    With `drop_foreign`, a large folder's files are selected only if they may matter.
+    With `short_lived`, they serve one command, and a large folder's foreign files are set aside.
     """
 
     @cache
@@ -78,7 +78,8 @@ def open_workspaces(
                 workspace.named.add(path)
     for workspace, selected in selections.items():
         workspace.selected = sorted(selected)
-        if drop_foreign and len(selected) - len(workspace.named) >= _FILES_TO_SIFT:
+        workspace.is_short_lived = short_lived
+        if short_lived and len(selected) - len(workspace.named) >= _FILES_TO_SIFT:
             from trafficlint.workspace.foreign import set_aside_foreign_files
 
             set_aside_foreign_files(workspace)

@@ -22,9 +22,11 @@ from trafficlint.workspace.listing import git_root, is_ignored
 
 # A YAML or JSON file of ours shows what it is this early, so a huge stranger costs little.
 HEAD_BYTES = 256 * 1024
+# Small enough to be cheap to allocate, and large enough for most files.
+_FIRST_BYTES = 16 * 1024
 # Opening a named pipe would otherwise wait for a writer.
-OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_NO_LINKS = getattr(os, "O_NOFOLLOW", 0)
 
 
 class NotAFileError(OSError):
@@ -49,6 +51,30 @@ class Version(Mapping[str, bytes]):
 def _as_utf8(raw: bytes) -> bytes:
     encoding = json.detect_encoding(raw)
     return raw if encoding == "utf-8" else raw.decode(encoding, "replace").encode()
+
+
+def peek_at(raw: bytes) -> Peek | None:
+    """None if a file with this content cannot define a resource."""
+    text = _as_utf8(raw)
+    kinds = sniff.hinted_kinds(text)
+    return Peek(text, kinds) if kinds else None
+
+
+def small_file(path: str) -> bytes | None:
+    """The content, read quickly. None for what needs a closer look, such as a link."""
+    try:
+        descriptor = os.open(path, _OPEN_FLAGS | _NO_LINKS)
+        try:
+            # This fails for a pipe, whose content is not ours to take.
+            os.lseek(descriptor, 0, os.SEEK_SET)
+            data = os.read(descriptor, _FIRST_BYTES)
+            if len(data) == _FIRST_BYTES:
+                data += os.read(descriptor, HEAD_BYTES)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+    return data if len(data) < HEAD_BYTES else None
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:
@@ -128,7 +154,7 @@ class Reader:
     def _open(self, path: str) -> int:
         """A checkout may be anyone's, so a link out of it is followed only if it was named."""
         try:
-            return os.open(path, OPEN_FLAGS | NO_LINKS)
+            return os.open(path, _OPEN_FLAGS | _NO_LINKS)
         except OSError:
             if not os.path.islink(path):
                 raise
@@ -136,7 +162,7 @@ class Reader:
             if not os.path.isfile(path):
                 raise NotAFileError(0, "not a regular file")
             raise OSError(errno.EACCES, "it is a link out of the repository; name it to read it")
-        return os.open(path, OPEN_FLAGS)
+        return os.open(path, _OPEN_FLAGS)
 
     def _leaves_repository(self, link: str) -> bool:
         top = git_root(self.config.root or os.path.dirname(link))
@@ -154,23 +180,22 @@ class Reader:
     def peek(self, path: str) -> Peek | None:
         """None if the file cannot define a resource."""
         head = self._raw_head(path)
+        if len(head) < HEAD_BYTES:
+            return peek_at(head)
         text = _as_utf8(head)
-        if len(head) == HEAD_BYTES:
-            syntax = sniff.syntax_of(path, text)
-            dialect = sniff.dialect_of(path, syntax, text)
-            if looks_ours := dialect.looks_ours:
-                # The first lines usually settle it, and far sooner.
-                starts = (Source(path, _lossy(part), syntax) for part in (head[:4096], head))
-                verdicts = (looks_ours(start, self.config.facts_for(path)) for start in starts)
-                if not (sniff.hinted_kinds(text) and any(verdicts)):
-                    return None
-            whole = self.raw(path, dialect.size_limit + 1)
-            # Its content alone got it claimed, and ours may lie in the part that is not read.
-            if len(whole) > dialect.size_limit and not dialect.files:
-                return Peek(text, sniff.hinted_kinds(text))
-            text = _as_utf8(whole)
-        kinds = sniff.hinted_kinds(text)
-        return Peek(text, kinds) if kinds else None
+        syntax = sniff.syntax_of(path, text)
+        dialect = sniff.dialect_of(path, syntax, text)
+        if looks_ours := dialect.looks_ours:
+            # The first lines usually settle it, and far sooner.
+            starts = (Source(path, _lossy(part), syntax) for part in (head[:4096], head))
+            verdicts = (looks_ours(start, self.config.facts_for(path)) for start in starts)
+            if not (sniff.hinted_kinds(text) and any(verdicts)):
+                return None
+        whole = self.raw(path, dialect.size_limit + 1)
+        # Its content alone got it claimed, and ours may lie in the part that is not read.
+        if len(whole) > dialect.size_limit and not dialect.files:
+            return Peek(text, sniff.hinted_kinds(text))
+        return peek_at(whole)
 
     def source(self, path: str) -> Source | None:
         """A file that another one needs, or None if it cannot be read as text."""

@@ -18,7 +18,14 @@ from trafficlint.sequences import grouped
 from trafficlint.source import DATA, Source, Span
 from trafficlint.wording import reason_of
 from trafficlint.workspace.listing import is_repository
-from trafficlint.workspace.reader import HEAD_BYTES, NotAFileError, Peek, Reader
+from trafficlint.workspace.reader import (
+    HEAD_BYTES,
+    NotAFileError,
+    Peek,
+    Reader,
+    peek_at,
+    small_file,
+)
 from trafficlint.workspace.updates import Replacements, replaced, replacements
 
 EXCLUDED = Document(skipped="is excluded by the configuration")
@@ -39,6 +46,8 @@ class Workspace:
         self.named: set[str] = set()
         # Those that were asked about, and left out of `selected` since nothing of ours is in them.
         self.foreign: set[str] = set()
+        # Whether it serves one command, so that no change to a file has to be noticed.
+        self.is_short_lived = False
         self.reader = Reader(config, buffers, self._files_of, self._is_named)
         self.project = Project(self._search, self._import_of)
         self.replacements: Replacements = {}
@@ -181,6 +190,14 @@ class Workspace:
                 raise
         return self._peeked[path]
 
+    def _peek_at_small_files(self) -> None:
+        """As `_peek` does, in half the time. A large project has thousands."""
+        peeked, buffers = self._peeked, self.reader.buffers
+        for path in self.files:
+            is_due = path not in peeked and path not in buffers and sniff.syntax_by_name(path)
+            if is_due and (content := small_file(path)) is not None:
+                peeked[path] = peek_at(content)
+
     def _peek_if_readable(self, path: str) -> Peek | None:
         try:
             return self._peek(path)
@@ -321,6 +338,8 @@ class Workspace:
 
     def candidates(self, kind: type[Resource]) -> list[str]:
         """The project's files whose bytes suggest that they define this kind."""
+        if self.is_short_lived and not self._holders:
+            self._peek_at_small_files()
         if kind.kind not in self._holders:
             self._holders[kind.kind] = [*self._may_hold(self.files, kind.kind)]
         return self._holders[kind.kind]

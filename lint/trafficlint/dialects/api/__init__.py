@@ -95,7 +95,7 @@ DIALECT = Dialect(
     },
     claims=lambda path, syntax, head: True,
     hint=hint,
-    loose_hint=_loose_hint(),
+    loose_hint=_loose_hint,
     load=_load,
     load_handlers=_load_handlers,
     insists_on=is_app_engine_queue_file,

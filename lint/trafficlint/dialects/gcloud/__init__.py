@@ -136,7 +136,7 @@ DIALECT = Dialect(
     files=_FILES,
     claims=_claims,
     hint=hint,
-    loose_hint=_APP_DEPLOY,
+    loose_hint=lambda: _APP_DEPLOY,
     # A build that a script submits may have any name.
     lead_hint=f"--config[= ]|{_TASKS_API}",
     load=_load,
