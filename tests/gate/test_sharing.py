@@ -1,17 +1,16 @@
 """A check that is shared with a second core says exactly what one core would."""
 
 import os
-import subprocess
-import sys
+import threading
 
 import pytest
 
-from tests.support import TOOL
+from trafficlint.config import Options
+from trafficlint.engine.check.findings import untracked
+from trafficlint.engine.check.sharing import shared_scan
+from trafficlint.workspace.opening import open_workspaces
 
-pytestmark = pytest.mark.skipif(
-    not hasattr(os, "sched_getaffinity") or len(os.sched_getaffinity(0)) < 2,
-    reason="needs two cores",
-)
+pytestmark = pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
 
 SERVICES = "projects/p/global/backendServices"
 WAIVER = "  # trafficlint: ignore[unknown-path-matcher] on its way"
@@ -34,6 +33,12 @@ CHANGES = {
     "a broken file": {"m70.yaml": url_map(70) + "tests: [\n"},
     "a placeholder": {"m70.yaml": url_map(70, "${MATCHER}")},
     "across halves": {"z.yaml": "name: web-1\nloadBalancingScheme: EXTERNAL\nprotocol: TCP\n"},
+    "a file that is not ours": {"m70.yaml": "defaultService: {cpu: 1}\nreplicas: 2\n"},
+    "a file that Terraform reads": {
+        "m70.yaml": "hostRules: 5\nqueue: a_b\n",
+        "main.tf": 'resource "google_cloud_tasks_queue" "q" {\n  location = "us-central1"\n'
+        '  name = yamldecode(file("m70.yaml")).queue\n}\n',
+    },
     "an ignored rule": {
         "m70.yaml": url_map(70, "mian"),
         "trafficlint.toml": 'ignore = ["unknown-path-matcher"]\n',
@@ -42,15 +47,13 @@ CHANGES = {
 
 
 def outputs(repo, *flags):
-    """On every core, and on one."""
-    one_core = (
-        "import os, sys; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]);"
-        "os.execv(sys.argv[1], sys.argv[1:])"
-    )
-    for launcher in ([], [sys.executable, "-c", one_core]):
-        command = [*launcher, TOOL, "check", *flags]
-        done = subprocess.run(command, cwd=repo.path, capture_output=True, text=True)
-        yield done.returncode, done.stdout, done.stderr
+    """On two cores, and on one."""
+    for cores in ({0, 1}, {0}):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(os, "sched_getaffinity", lambda pid, cores=cores: cores)
+            # pytest-xdist has a thread of its own.
+            patch.setattr(threading, "active_count", lambda: 1)
+            yield repo.run("check", *flags)
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -71,13 +74,29 @@ def test_the_baseline_is_counted_as_on_one_core(repo):
         assert "baseline" in shared[1]
 
 
-def test_the_second_core_clears_its_half(repo):
-    repo.write({**MAPS, **CHANGES["a finding in each half"]})
-    program = (
-        "from trafficlint.config import Options;"
-        "from trafficlint.engine.check.findings import untracked;"
-        "from trafficlint.engine.check.sharing import shared_scan;"
-        "from trafficlint.workspace.opening import open_workspaces;"
-        "print(len(shared_scan(open_workspaces(['.'], Options())[0], untracked).cleared))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=repo.path) == b"39\n"
+def test_a_variable_that_only_one_half_uses_is_not_idle(repo):
+    repo.write({**MAPS, "m70.yaml": url_map(70, "${MATCHER}")})
+    shared, alone = outputs(repo, "--var", "MATCHER=main")
+    assert shared == alone
+
+
+def test_a_failed_fork_clears_nothing(repo, monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(os, "fork", refuse)
+    shared, alone = outputs(repo.write({**MAPS, **CHANGES["a finding in each half"]}))
+    assert shared == alone
+
+
+@pytest.mark.parametrize(
+    ("cores", "threads", "files", "cleared"),
+    [(2, 1, 80, 39), (2, 1, 60, 30), (2, 1, 59, 0), (1, 1, 80, 0), (2, 2, 80, 0)],
+)
+def test_the_second_core_clears_its_half(repo, monkeypatch, cores, threads, files, cleared):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(cores))
+    monkeypatch.setattr(threading, "active_count", lambda: threads)
+    maps = [*{**MAPS, **CHANGES["a finding in each half"]}.items()][:files]
+    repo.write({**dict(maps), "a.sh": "gcloud tasks queues create q\n", "a.yaml": "a: 1\n"})
+    (workspace,) = open_workspaces(["."], Options())
+    assert len(shared_scan(workspace, untracked).cleared) == cleared

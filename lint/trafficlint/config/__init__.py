@@ -4,7 +4,8 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import compress
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -118,20 +119,16 @@ class Config:
 
             self.settings = read_settings(self.file)
         self._exclusions = [test for test in (self.settings.exclude, options.exclude) if test]
-        self._by_overrides: dict[tuple[bool, ...], tuple[Facts, Policy]] = {}
         self.used_variables: set[str] = set()
-        self._by_path: dict[str, tuple[Facts, Policy]] = {}
+        # Files that the same overrides cover share one result.
+        self._resolved, self._with = cache(self._resolve), cache(self._merge)
 
-    def _resolved(self, path: str) -> tuple[Facts, Policy]:
-        if path not in self._by_path:
-            overrides = self.settings.overrides
-            hits = tuple(covers(path) for covers, _ in overrides)
-            if hits not in self._by_overrides:
-                own = [layer for hit, (_, layer) in zip(hits, overrides, strict=True) if hit]
-                layers = [self.settings.base, *own, self.options.flags]
-                self._by_overrides[hits] = _merged(layers, self.used_variables)
-            self._by_path[path] = self._by_overrides[hits]
-        return self._by_path[path]
+    def _resolve(self, path: str) -> tuple[Facts, Policy]:
+        return self._with(tuple(covers(path) for covers, _ in self.settings.overrides))
+
+    def _merge(self, hits: tuple[bool, ...]) -> tuple[Facts, Policy]:
+        own = [layer for _, layer in compress(self.settings.overrides, hits)]
+        return _merged([self.settings.base, *own, self.options.flags], self.used_variables)
 
     def facts_for(self, path: str) -> Facts:
         return self._resolved(path)[0]

@@ -4,18 +4,15 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from trafficlint.model.facts import Platform
+from trafficlint.model.resource import Resource
 from trafficlint.output.terminal import Paint
+from trafficlint.routing.table import Table
 from trafficlint.secrecy import redacted
 from trafficlint.source import Span
 from trafficlint.tree import Node
 from trafficlint.wording import printable, series
-
-if TYPE_CHECKING:
-    from trafficlint.model.resource import Resource
-    from trafficlint.routing.table import Table
 
 _PIPED_WIDTH, _NARROWEST, _WIDEST = 80, 60, 110
 _LEAST_ROOM = 20
@@ -92,7 +89,7 @@ class Page:
             yield from ("", self.paint(title, "bold"), *lines)
 
 
-def map_heading(table: "Table", platform: Platform | None, page: Page) -> Iterator[str]:
+def map_heading(table: Table, platform: Platform | None, page: Page) -> Iterator[str]:
     name = f"{table.noun[0].upper()}{table.noun[1:]} {table.name}"
     where = f" ({platform})" if platform else ""
     yield from page.heading(name.strip() + where, table.resource.node.place)
@@ -104,12 +101,12 @@ def map_heading(table: "Table", platform: Platform | None, page: Page) -> Iterat
     yield from switch_row(table.resource, page)
 
 
-def environment_row(resource: "Resource", page: Page) -> Iterator[str]:
+def environment_row(resource: Resource, page: Page) -> Iterator[str]:
     if resource.environment:
         yield from page.row("  ", f"in environment {resource.environment}")
 
 
-def switch_row(resource: "Resource", page: Page) -> Iterator[str]:
+def switch_row(resource: Resource, page: Page) -> Iterator[str]:
     if variables := resource.origin.turned_off_by:
         text = f"not created: turn it on with {series(variables)}"
         yield from page.row("  ", text, styles=("yellow",))

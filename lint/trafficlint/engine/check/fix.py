@@ -12,7 +12,6 @@ from trafficlint.engine.check.findings import Scan, Track, scan, untracked
 from trafficlint.engine.check.report import Report, Review
 from trafficlint.engine.check.saving import changed_meanwhile
 from trafficlint.finding import Finding, Fix, Severity
-from trafficlint.rule_ids import RuleId
 from trafficlint.sequences import grouped
 from trafficlint.source import Span
 from trafficlint.workspace.workspace import Workspace
@@ -49,7 +48,7 @@ class _State:
             finding
             for scanned in self.scans
             for finding, _ in scanned.found
-            if finding.severity is Severity.ERROR or finding.rule == RuleId.SYNTAX_ERROR
+            if finding.severity is Severity.ERROR
         ]
         self.resources = {
             path: len(workspace.document(path).resources)

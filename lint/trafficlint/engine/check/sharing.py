@@ -43,10 +43,9 @@ def shared_scan(workspace: Workspace, track: Track) -> Scan:
 
 
 def _is_plain(path: str, document: Document) -> bool:
-    """Whether it defines resources by itself, and does nothing else."""
-    is_own = all(each.path == path and not each.origin.root for each in document.resources)
-    does_more = document.findings or document.fragments or document.updates or document.imports
-    return bool(document.resources) and is_own and not (document.skipped or does_more)
+    """Whether it defines resources by itself, and gives no other file a value."""
+    is_own = (each.path == path and each.origin.traits.is_verbatim for each in document.resources)
+    return bool(document.resources) and all(is_own)
 
 
 def _clear(workspace: Workspace, paths: list[str]) -> Cleared:

@@ -71,15 +71,16 @@ def placeholder_names(workspaces: Iterable[Workspace]) -> set[str]:
     for workspace in workspaces:
         for path in workspace.selected:
             document = workspace.document(path)
-            is_plan = any(each.origin.traits.holds_state for each in document.resources[:1])
+            is_plan = any(each.origin.traits.holds_state for each in document.resources)
             if syntax_by_name(path) not in DATA or is_plan:
                 continue
             if document.unmodelled and document.skipped:
                 names |= _names_in_template(workspace.reader.source(path))
-            if not document.unknowns:
-                continue
             # The unknowns of a pipeline carry their own origins.
-            if not dialect_of(path, YAML, workspace.reader.head(path)).has_commands:
+            if (
+                document.unknowns
+                and not dialect_of(path, YAML, workspace.reader.head(path)).has_commands
+            ):
                 names |= {_name_in(placeholder).strip("_") for placeholder in document.unknowns}
     return names - {""}
 

@@ -50,8 +50,6 @@ def _without(entry: Entry, words: Sequence[str], counts: Counter[str]) -> Entry:
 
 
 def ignoring(diff: Diff, words: Sequence[str]) -> Diff:
-    if not words:
-        return diff
     counts = Counter(dict.fromkeys(words, 0))
     entries = [_without(entry, words, counts) for entry in diff.entries]
     return diff._replace(entries=[e for e in entries if e.changes], ignored=[*counts.items()])

@@ -156,8 +156,8 @@ def paired(olds: list[Unit], news: list[Unit], in_both: Set[str]) -> list[Pair]:
     left, right = _unpaired(olds, news, partners)
     was_named = grouped((bool(unit.item.environment), unit) for unit in left)
     is_named = grouped((bool(unit.item.environment), unit) for unit in right)
-    for named in (False, True):
-        partners |= _partners(was_named.get(named, []), is_named.get(not named, []))
+    for named, units in was_named.items():
+        partners |= _partners(units, is_named.get(not named, []))
     gone, _ = _unpaired(olds, news, partners)
     return [*((partners.get(id(unit)), unit) for unit in news), *((unit, None) for unit in gone)]
 
