@@ -1,15 +1,19 @@
+from contextlib import chdir
+
 import pytest_asyncio
-import pytest_lsp
 
-from tests.editor.editor import Editor
-from tests.editor.server import config, start
+from tests.editor.editor import Editor, eventually
+from tests.editor.server import in_process, start
 
 
-@pytest_lsp.fixture(scope="session", config=config())
-async def client(client: pytest_lsp.LanguageClient, tmp_path_factory):
-    await start(client, tmp_path_factory.getbasetemp())
-    yield
-    await client.shutdown_session()
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def client(tmp_path_factory):
+    client = in_process()
+    # The server moves to the editor's folder.
+    with chdir(tmp_path_factory.getbasetemp()):
+        await start(client, tmp_path_factory.getbasetemp())
+        await eventually(lambda: client.registrations)
+    return client
 
 
 @pytest_asyncio.fixture(loop_scope="session")

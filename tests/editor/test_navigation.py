@@ -68,13 +68,12 @@ async def test_hover_picks_the_queue_under_the_cursor(editor):
     ],
 )
 async def test_hover_on_a_route_gives_a_command_that_reaches_it(
-    editor, repo, monkeypatch, words, said, backends
+    editor, repo, words, said, backends
 ):
     twin = URL_MAP.replace("web", "cart")
     neighbour = "---\n" + twin.replace("shop", "outlet")
     repo.write({"the map.yaml": URL_MAP + neighbour, "other/map.yaml": twin})
     shown = await (await editor.open("the map.yaml", at(URL_MAP, words) + neighbour)).hover()
-    monkeypatch.chdir(repo.path.parent)
     assert [phrase for phrase in said if phrase not in shown] == []
     _, *arguments = shlex.split(shown.splitlines()[-2])
     assert [backend["name"] for backend in repo.json(*arguments)["backends"]] == backends

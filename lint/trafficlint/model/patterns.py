@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import re2
@@ -11,26 +11,21 @@ _VARIABLE = r"\{([^{}=]*)(?:=([^{}]*))?\}"
 _TEMPLATE_TOKEN = _VARIABLE + r"|\*\*?|[^{}*]+|[{}]"
 _TEMPLATE_OPERATOR = r"\{[^{}]*\}|\*\*?|[{}]"
 GLOBS = {"*": "[^/]+", "**": ".*"}
-
-
-@cache
-def _quiet() -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    return options
+_QUIET = re2.Options()
+_QUIET.log_errors = False
 
 
 @lru_cache(maxsize=32768)
 def _compile(pattern: str) -> Any:
     try:
-        return re2.compile(pattern, _quiet())
+        return re2.compile(pattern, _QUIET)
     except re2.error as error:
         return error.args[0].decode(errors="replace")
 
 
 def regex_errors(patterns: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each pattern that RE2 cannot parse, with its reason. Parsing is far faster than compiling."""
-    parsed = re2.Set.FullMatchSet(_quiet())
+    parsed = re2.Set.FullMatchSet(_QUIET)
     for pattern in patterns:
         try:
             parsed.Add(pattern)
@@ -79,8 +74,10 @@ def template_parts(template: str) -> tuple[TemplatePart, ...]:
     """Cut up a path template without judging it. A stray brace is a literal piece."""
     parts = []
     for token in re.finditer(_TEMPLATE_TOKEN, template):
-        body = token[0] if token[1] is None else "*" if token[2] is None else token[2]
-        parts.append(TemplatePart(token[1], tuple(re.findall(r"\*\*?|[^*]+", body))))
+        variable, glob = token.groups()
+        glob = "*" if glob is None else glob
+        body = token[0] if variable is None else glob
+        parts.append(TemplatePart(variable, tuple(re.findall(r"\*\*?|[^*]+", body))))
     return tuple(parts)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, TypeVar
 
 from trafficlint.model.nearest import Neighbourhood
@@ -32,18 +32,14 @@ def per_project(function: Callable[[K, "Project"], V]) -> Callable[[K, "Project"
 
     @wraps(function)
     def remembered(subject: K, project: "Project") -> V:
-        key = (function, subject)
-        if key not in project.memo:
-            project.memo[key] = function(subject, project)
-        value: V = project.memo[key]
-        return value
+        return project.remember((function, subject), lambda: function(subject, project))
 
     return remembered
 
 
 def once_per_project(function: Callable[["Project"], V]) -> Callable[["Project"], V]:
     """Work out `function(project)` once."""
-    return partial(per_project(lambda _, project: function(project)), None)
+    return lambda project: project.remember(function, lambda: function(project))
 
 
 class Project:
@@ -64,6 +60,12 @@ class Project:
         everything = list(resources)
         return Project(lambda kind, name: everything)
 
+    def remember(self, key: object, work_out: Callable[[], V]) -> V:
+        if key not in self.memo:
+            self.memo[key] = work_out()
+        value: V = self.memo[key]
+        return value
+
     def all(self, kind: type[R]) -> list[R]:
         if kind not in self._all:
             self._all[kind] = [r for r in self._search(kind, None) if isinstance(r, kind)]
@@ -82,17 +84,11 @@ class Project:
     def _look_up(self, kind: type[R], text: Text, keyed: Callable[[R], Keyed]) -> list[Any]:
         if (few := self.mentioning(kind, text)) is not None:
             return [item for each in few for key, item in keyed(each) if key == text]
-        if (keyed, kind) not in self.memo:
-            self.memo[keyed, kind] = grouped(p for each in self.all(kind) for p in keyed(each))
-        items: list[Any] = self.memo[keyed, kind].get(text, [])
-        return items
+        pairs = (pair for each in self.all(kind) for pair in keyed(each))
+        return self.remember((keyed, kind), lambda: grouped(pairs)).get(text, [])
 
     def named(self, kind: type[R], name: Text) -> list[R]:
-        key = ("named", kind, name)
-        if key not in self.memo:
-            self.memo[key] = self._look_up(kind, name, _names)
-        resources: list[R] = self.memo[key]
-        return resources
+        return self.remember(("named", kind, name), lambda: self._look_up(kind, name, _names))
 
     def claiming(self, kind: type[R], value: Text) -> list[R]:
         return self._look_up(kind, value, _claims)
@@ -111,7 +107,8 @@ class Project:
 
     def find(self, reference: Reference, kind: type[R], holder: Resource) -> R | None:
         """The resource that fits the reference and is nearest to `holder`. None for a tie."""
-        namesakes: Neighbourhood[R] = _namesakes((kind, reference.name), self)
+        named = self.named(kind, reference.name) if reference.name is not None else []
+        namesakes = self.remember((kind, reference.name), lambda: Neighbourhood.of(named))
         nearest = namesakes.nearest(reference, holder)
         return nearest[0] if len(nearest) == 1 else None
 
@@ -120,22 +117,16 @@ class Project:
         name = target.identity.name
         if name is None or self._all.get(kind) == []:
             return []
-        # One pass serves every namesake, such as the map "web" in each of many folders.
-        key = ("referrers", kind, type(target), name)
-        if key not in self.memo:
-            self.memo[key] = grouped(
+
+        def by_target() -> dict[Resource | None, list[tuple[R, Node]]]:
+            return grouped(
                 (self.resolve(node, wanted, holder), (holder, node))
                 for holder, node, wanted in self._look_up(kind, name, _mentions)
                 if isinstance(target, wanted)
             )
-        referrers: list[tuple[R, Node]] = self.memo[key].get(target, [])
-        return referrers
 
-
-@per_project
-def _namesakes(wanted: tuple[type[Resource], Text | None], project: Project) -> Neighbourhood[Any]:
-    kind, name = wanted
-    return Neighbourhood.of(() if name is None else project.named(kind, name))
+        # One pass serves every namesake, such as the map "web" in each of many folders.
+        return self.remember(("referrers", kind, type(target), name), by_target).get(target, [])
 
 
 def _names(resource: Resource) -> Keyed:

@@ -23,29 +23,19 @@ LONGEST_BLOCK = 32_000
 _STUB = "a: 0"
 
 
-class _Item(NamedTuple):
-    """A block in a tree. Its lines start and end with the `\\n  - ` that leads to an item."""
+class _Block(NamedTuple):
+    """Its lines start and end with `lead`, which is the `\\n  - ` before an item."""
 
     node: Node
     depth: int
     lead: str
     lines: str
+    values: int = 0
 
     @property
-    def offset(self) -> int:
-        return self.node.start - len(self.lead)
-
-    @property
-    def stubbed(self) -> str:
-        """Its lines without the last lead, and with the stub for the item."""
-        return self.lead + _STUB.ljust(len(self.lines) - 2 * len(self.lead))
-
-
-class _Block(NamedTuple):
-    """An item whose tree no reader has had, since readers convert values in place."""
-
-    item: _Item
-    values: int
+    def length(self) -> int:
+        """Up to the next item's lead."""
+        return len(self.lines) - len(self.lead)
 
 
 class Reparser:
@@ -67,24 +57,24 @@ class Reparser:
         kept, done = {}, 0
         for was_at, block in self._blocks.items():
             for at in (was_at, was_at + len(text) - self._length):
-                if at >= done and text.startswith(block.item.lines, at):
+                if at >= done and text.startswith(block.lines, at):
                     kept[at] = block
-                    done = at + len(block.item.lines) - len(block.item.lead)
+                    done = at + block.length
                     break
         return kept
 
     def _parse(self, source: Source, text: str, kept: dict[int, _Block]) -> Parsed:
         parsed = parse_with_c(source, _with_stubs(text, kept))
-        items = {i.offset: i for root in parsed.documents for i in _items_in(root, text, depth=0)}
-        if kept and not _stubs_hold(parsed, items, kept):
+        found = dict(pair for root in parsed.documents for pair in _blocks_in(root, text, depth=0))
+        if kept and not _stubs_hold(parsed, found, kept):
             return self._parse(source, text, {})
-        for at, (block, _) in kept.items():
-            stub = items[at].node
+        for at, block in kept.items():
+            stub = found[at].node
             copy = _moved(block.node, source, stub.start - block.node.start)
             stub.value, stub.end = copy.value, copy.end
         # These are noted outside the tree, so a copy of a block would lack them.
         if not (parsed.anchors or parsed.tags or parsed.duplicates):
-            self._blocks = {at: kept.get(at) or _set_aside(item) for at, item in items.items()}
+            self._blocks = {at: kept.get(at) or _set_aside(block) for at, block in found.items()}
             self._length = len(text)
         return parsed
 
@@ -93,40 +83,44 @@ def _with_stubs(text: str, kept: dict[int, _Block]) -> str:
     parts: list[str] = []
     done = 0
     for at, block in kept.items():
-        stubbed = block.item.stubbed
-        parts += text[done:at], stubbed
-        done = at + len(stubbed)
+        parts += text[done:at], (block.lead + _STUB).ljust(block.length)
+        done = at + block.length
     return "".join([*parts, text[done:]])
 
 
-def _stubs_hold(parsed: Parsed, items: dict[int, _Item], kept: dict[int, _Block]) -> bool:
+def _stubs_hold(parsed: Parsed, found: dict[int, _Block], kept: dict[int, _Block]) -> bool:
     """Whether the whole text would give this tree, with each block in its stub's place."""
     values = sum(map(_size, parsed.documents)) + sum(block.values for block in kept.values())
     if parsed.anchors or values > limits.VALUES_PER_FILE:
         return False
-    return all(at in items and items[at].depth == block.item.depth for at, block in kept.items())
+    return all(at in found and found[at].depth == block.depth for at, block in kept.items())
 
 
-def _items_in(node: Node, text: str, depth: int) -> Iterator[_Item]:
-    """The outermost blocks that are short enough, in file order."""
+def _blocks_in(node: Node, text: str, depth: int) -> Iterator[tuple[int, _Block]]:
+    """The outermost blocks that are short enough, each with its offset, in file order."""
     for field in node.fields.values():
-        yield from _items_in(field, text, depth + 1)
+        yield from _blocks_in(field, text, depth + 1)
     for item, following in zip_longest(node.items, node.items[1:]):
-        if following and item.is_mapping and following.start - item.start <= LONGEST_BLOCK:
-            lead = text[text.rfind("\n", 0, item.start) : item.start]
+        if (
+            following is not None
+            and item.is_mapping
+            and following.start - item.start <= LONGEST_BLOCK
+        ):
+            at = text.rfind("\n", 0, item.start)
+            lead = text[at : item.start]
             if lead.replace(" ", "") == "\n-" and text.endswith(lead, 0, following.start):
-                yield _Item(item, depth, lead, text[item.start - len(lead) : following.start])
+                yield at, _Block(item, depth, lead, text[at : following.start])
                 continue
-        yield from _items_in(item, text, depth + 1)
+        yield from _blocks_in(item, text, depth + 1)
 
 
 def _size(node: Node) -> int:
     return sum(1 for _ in node.walk())
 
 
-def _set_aside(item: _Item) -> _Block:
-    # With no source, it does not keep an old text alive.
-    return _Block(item._replace(node=_moved(item.node, ABSENT.source, 0)), _size(item.node))
+def _set_aside(block: _Block) -> _Block:
+    """Readers convert values in place, so it needs its own tree. That keeps no old text alive."""
+    return block._replace(node=_moved(block.node, ABSENT.source, 0), values=_size(block.node))
 
 
 def _moved(node: Node, source: Source, by: int) -> Node:
