@@ -37,6 +37,12 @@ class LimitError(Exception):
     """One file is past a stated limit. It becomes a finding; other files are still checked."""
 
 
+def keep_within(most: int, amount: int, what: str, unit: str) -> None:
+    """`what` starts the refusal, as in "it includes more than"."""
+    if amount > most:
+        raise LimitError(f"{what} the limit of {most:,} {unit}")
+
+
 class Budget:
     """The steps that reading something may take. `what` is the subject and verb of the refusal."""
 

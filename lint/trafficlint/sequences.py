@@ -30,3 +30,14 @@ def repeats(items: Iterable[T], key: Callable[[T], Hashable]) -> Iterator[tuple[
             yield item, first[value]
         elif value is not None:
             first[value] = item
+
+
+def reachable(starts: Iterable[K], neighbours: Callable[[K], Iterable[K]]) -> set[K]:
+    """The starts, and everything that steps to a neighbour lead to."""
+    found = set(starts)
+    pending = [*found]
+    for item in pending:
+        new = set(neighbours(item)) - found
+        found |= new
+        pending += new
+    return found

@@ -17,10 +17,11 @@ from trafficlint.dialects.gcloud.values import (
     known,
     opening,
     plain,
-    reported_at,
     split,
+    steps_for,
     text_of,
     trimmed,
+    used_at,
 )
 from trafficlint.model.handler_url import only_cuts, passed_on
 from trafficlint.syntax.expansion import Piece
@@ -31,8 +32,6 @@ _PROGRAM = re.compile(r"(?:\$\(|`|<\()\s*([A-Za-z_./][\w./-]{0,30})(?=(\s*[)`])|
 _LISTS = ("@", "*")
 _FALLBACKS = ("-", ":-", "=", ":=")
 _ASSIGNED_IN_SUM = re.compile(r"(?:\+\+|--)(\w+)|\b(\w++)\s*+(?:\+\+|--|[-+*/%]?=(?!=))")
-# Flags and documents, which span several lines or hold several values.
-_STRUCTURED = re.compile(r"^\s*(--|\{)|\s--|\n|^\w+: ")
 
 
 class Expander:
@@ -61,7 +60,7 @@ class Expander:
 
     def _fields(self, parts: Sequence[Part]) -> list[Value]:
         if len(parts) == 1 and type(only := parts[0]) is Literal and "{" not in only.text:
-            self.state.spend(1 + len(only.text) // 32)
+            self.state.spend(1 + len(only.text) // 64)
             return [self.state.texts.literal(only)]
         fields: list[list[Piece]] = [[]]
         for part in parts:
@@ -117,7 +116,7 @@ class Expander:
         else:
             is_sum = self.state.texts.between(part.start, part.end).startswith("$((")
             items = [self._hole(part, self.arithmetic(part.start, part.end) if is_sum else "")]
-        self.state.spend_on(items)
+        self.state.spend(sum(map(steps_for, items)))
         return items
 
     def _substitute(self, part: Substitution) -> Value:
@@ -136,18 +135,16 @@ class Expander:
         return self._hole(part, origins.of_contents(self.state, outputs), inputs=outputs)
 
     def _placed(self, value: Value, part: Part) -> Value:
-        """A plain value is reported where it is used; flags and documents, where written."""
-        is_written = value[0].end > 0
-        if is_written and _STRUCTURED.search(str(text_of(value))):
-            return value
-        if is_written:
+        """Also note where a value from another file is written."""
+        placed = used_at(value, part.start, part.end)
+        if value[0].end and placed is not value:
             texts, definitions, place = self.state.texts, self.state.definitions, extent(value)
             place = definitions.get(place, place)
             if texts.source_at(place[0]) is not texts.source_at(part.start):
                 definitions[part.start, part.end] = place
             else:
                 definitions.pop((part.start, part.end), None)
-        return reported_at(value, part.start, part.end)
+        return placed
 
     def _parameter(self, part: Parameter) -> Sequence[Value]:
         items = self._lookup(part)

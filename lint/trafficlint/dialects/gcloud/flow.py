@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 from functools import partial
 from itertools import groupby
 
-from trafficlint import limits
 from trafficlint.dialects.gcloud import origins
 from trafficlint.dialects.gcloud.conditions import certain, is_default, negation
 from trafficlint.dialects.gcloud.expand import Expander
@@ -23,6 +22,7 @@ from trafficlint.dialects.gcloud.values import (
     split,
     text_of,
 )
+from trafficlint.limits import NESTING_DEPTH, keep_within
 from trafficlint.syntax.shell import tree
 from trafficlint.syntax.shell.tree import Parameter, Redirection, Word
 from trafficlint.tree import digest, filled
@@ -56,9 +56,7 @@ class Flow(Forks):
     def statement(self, statement: tree.Statement) -> Status:
         self.state.spend(3)
         self._depth += 1
-        if self._depth > limits.NESTING_DEPTH:
-            message = f"its functions nest deeper than the limit of {limits.NESTING_DEPTH} levels"
-            raise limits.LimitError(message)
+        keep_within(NESTING_DEPTH, self._depth, "its functions nest deeper than", "levels")
         status = self._dispatch(statement)
         self._depth -= 1
         return status

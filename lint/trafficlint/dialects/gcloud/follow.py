@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from trafficlint import limits
+from trafficlint.dialects.gcloud.commands import Commands
 from trafficlint.dialects.gcloud.forks import Arm, Status
 from trafficlint.dialects.gcloud.handovers import handovers
 from trafficlint.dialects.gcloud.mentions import Mentions
@@ -21,7 +21,8 @@ from trafficlint.dialects.gcloud.values import (
     text_of,
     words_in,
 )
-from trafficlint.dialects.gcloud.walk import Observer, Walker
+from trafficlint.dialects.gcloud.walk import Walker
+from trafficlint.limits import SCRIPT_ALTERNATIVES, SCRIPT_CALL_DEPTH, SCRIPT_FILES, keep_within
 from trafficlint.source import Source
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.shell import tree
@@ -34,14 +35,9 @@ _STEPS_PER_PARSE = 40
 Parser = Callable[[Source], tree.Block | None]
 
 
-def _check_depth(depth: int, what: str) -> None:
-    if depth > limits.SCRIPT_CALL_DEPTH:
-        raise limits.LimitError(f"{what} past the limit of {limits.SCRIPT_CALL_DEPTH} levels")
-
-
 class Follower(Walker):
     def __init__(
-        self, state: State, observer: Observer, mentions: Mentions, parsed: Parser
+        self, state: State, observer: Commands, mentions: Mentions, parsed: Parser
     ) -> None:
         super().__init__(state, observer)
         self._mentions = mentions
@@ -86,15 +82,13 @@ class Follower(Walker):
             block = self._parse(source)
             if block is None:
                 return None
-            if len(self.entered) == limits.SCRIPT_FILES:
-                message = f"it sources or calls more than the limit of {limits.SCRIPT_FILES} files"
-                raise limits.LimitError(message)
             self.state.spend(len(source.text) // 64)
-            self.entered[source.path] = tree.moved(block, self.texts.add_file(source))
+            self.entered[source.path] = tree.moved(block, self.texts.add(source))
+            keep_within(SCRIPT_FILES, len(self.entered), "it sources or calls more than", "files")
         return self.entered[source.path]
 
     def _inside(self, source: Source, block: tree.Block) -> Status:
-        _check_depth(len(self._open), "its scripts call each other")
+        keep_within(SCRIPT_CALL_DEPTH, len(self._open), "its scripts nest deeper than", "levels")
         self._open.append(source.path)
         status = self.within(source.path, partial(self.block, block))
         self._open.pop()
@@ -117,7 +111,7 @@ class Follower(Walker):
 
         # A path with a hole may name any file that fits it, or one that is not in the project.
         sources = [] if written else state.files_matching(path)
-        if len(sources) > limits.SCRIPT_ALTERNATIVES or None in map(self._statements, sources):
+        if len(sources) > SCRIPT_ALTERNATIVES or None in map(self._statements, sources):
             sources = []
         if sources:
             origin = digest(text_of(path))
@@ -213,7 +207,10 @@ class Follower(Walker):
     def run_string(self, value: Value) -> ParseError | None:
         """Give the error, with its offset among all texts, if it could not be read."""
         string = FlatText(value)
-        text, base = string.text, self.texts.add_string(string)
+        text, base = (
+            string.text,
+            self.texts.add(self.texts.source_at(string.pieces[0].start), string),
+        )
         self.state.spend(_STEPS_PER_PARSE + len(text) // 16)
         try:
             block = read_script(text)
@@ -221,7 +218,8 @@ class Follower(Walker):
             error.offset = base + min(error.offset, max(len(text) - 1, 0))
             return error
         self._open_strings += 1
-        _check_depth(self._open_strings, "its `eval` and `sh -c` strings nest")
+        what = "its `eval` and `sh -c` strings nest past"
+        keep_within(SCRIPT_CALL_DEPTH, self._open_strings, what, "levels")
         self.within("", partial(self.block, tree.moved(block, base)))
         self._open_strings -= 1
         return None

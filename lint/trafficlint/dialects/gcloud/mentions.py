@@ -9,6 +9,7 @@ from functools import cached_property
 from trafficlint.dialects.dialect import Context, matches
 from trafficlint.dialects.gcloud import Form, any_hint, form_by_name, is_script
 from trafficlint.dialects.gcloud.paths import without_comments
+from trafficlint.sequences import reachable
 from trafficlint.source import Source
 
 _NAME = re.compile(r"[\w.+-]++")
@@ -150,13 +151,10 @@ class Mentions:
     def above(self, name: str) -> frozenset[str]:
         """The files from which a run may come to a file of that name, and to our commands."""
         if name not in self._above:
-            found: set[str] = set()
-            pending, seen = [name], {name}
-            for each in pending:
-                users = self._users.get(each, set()) - found
-                found |= users
-                names = {other for user in users for other in names_of(user)} - seen
-                seen |= names
-                pending += names
-            self._above[name] = frozenset(path for path in found if path in self._leading)
+            names = reachable([name], self._names_of_users)
+            users = {path for each in names for path in self._users.get(each, ())}
+            self._above[name] = frozenset(path for path in users if path in self._leading)
         return self._above[name]
+
+    def _names_of_users(self, name: str) -> list[str]:
+        return [each for user in self._users.get(name, ()) for each in names_of(user)]

@@ -1,5 +1,6 @@
 """Find the project's file that a script names. A path that leads out of it is never opened."""
 
+import fnmatch
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -132,14 +133,9 @@ class Paths:
         else:
             patterns = ["*" + re.sub(r"^(/\.\.?)+", "", tail).replace("/", os.sep)]
         for pattern in patterns:
-            first, *others = pattern.split("*")
-            wanted = Unknown((first, *others), ("",) * len(others))
-            names = [*self.project.listed(), *self._beside(first if anchor else self.folder + "/")]
-            if others:
-                # A quick test rules out most names.
-                longest = max(others, key=len)
-                names = [name for name in names if longest in name]
-            yield from filter(wanted.could_be if others else pattern.__eq__, names)
+            beside = self._beside(pattern.partition("*")[0] if anchor else self.folder + "/")
+            only_stars = re.sub(r"[?\[]", r"[\g<0>]", pattern)
+            yield from fnmatch.filter([*self.project.listed(), *beside], only_stars)
 
     def _beside(self, prefix: str) -> list[str]:
         """The listing has only names that could be ours, and settings go by any name."""

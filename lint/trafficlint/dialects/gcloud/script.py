@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from trafficlint.dialects.dialect import Context
 from trafficlint.dialects.document import (
     NOT_OURS,
     Document,
+    broken,
     character_at,
     combine,
     refused,
@@ -60,7 +62,7 @@ class Scripts:
 
     def forget(self, path: str) -> None:
         self._sources: dict[str, Source | None] = {}
-        self._trees: dict[str, tree.Block | ParseError | LimitError] = {}
+        self._trees: dict[str, tree.Block | None] = {}
         self._readings: dict[str, _Reading] = {}
         self._documents: dict[str, Document] = {}
         self._callers_by_name: dict[str, dict[str, list[str]]] = {}
@@ -84,17 +86,13 @@ class Scripts:
             self._sources[path] = None if is_private else source
         return self._sources[path]
 
-    def _tree(self, source: Source) -> tree.Block | ParseError | LimitError:
-        if source.path not in self._trees:
-            try:
-                self._trees[source.path] = read_script(source.text)
-            except (ParseError, LimitError) as error:
-                self._trees[source.path] = error
-        return self._trees[source.path]
-
     def _parsed(self, source: Source) -> tree.Block | None:
-        block = self._tree(source)
-        return block if isinstance(block, list) else None
+        if source.path not in self._trees:
+            self._trees[source.path] = None
+            # Its own reading reports why it does not parse.
+            with suppress(ParseError, LimitError):
+                self._trees[source.path] = read_script(source.text)
+        return self._trees[source.path]
 
     def load(self, source: Source) -> Document:
         """The resources that this file defines, calls for or gives a value to."""
@@ -135,6 +133,8 @@ class Scripts:
     def _read_within_limits(self, source: Source) -> _Reading:
         try:
             return self._read(source)
+        except ParseError as error:
+            return _Reading(documents=[_unparsed(source, error)])
         except LimitError as error:
             reason = str(error)
         except RecursionError:
@@ -148,11 +148,8 @@ class Scripts:
             _run_jobs(file, form)
             source.embedded[:] = sorted({*source.embedded})
         else:
-            block = self._tree(source)
-            if isinstance(block, LimitError):
-                raise block
-            if isinstance(block, ParseError):
-                return _Reading(documents=[_unparsed(source, block)])
+            block = self._trees.get(source.path) or read_script(source.text)
+            self._trees[source.path] = block
             walker = file.start().walker
             walker.start_as(source)
             walker.script(block)
@@ -170,14 +167,11 @@ class Scripts:
             callers = [c for c in self._callers(path) if c < path or c not in reading.entered]
             covered = {way for caller in callers for way in self._reading(caller).ways}
             documents = [self._merged(run.document(covered)) for run in reading.runs]
-            documents += (self._undeployed(run) for run in reading.runs)
+            for run in reading.runs:
+                own = [call for call in run.commands.calls if call.line.at.source is run.source]
+                documents += map(broken, left_out(own, run.source, self.context))
             self._documents[path] = combine([*documents, *reading.documents])
         return self._documents[path]
-
-    def _undeployed(self, run: ShellRun) -> Document:
-        own = [call for call in run.commands.calls if call.line.at.source is run.source]
-        notes = [(finding, None) for finding in left_out(own, run.source, self.context)]
-        return Document(findings=notes) if notes else NOT_OURS
 
     def _merged(self, document: Document) -> Document:
         """With each resource that an earlier run makes alike replaced by that one."""

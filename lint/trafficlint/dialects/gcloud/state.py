@@ -31,7 +31,7 @@ EXPORTED = Unknown.named("the exported fields")
 LINES = "a file's other lines"
 # Kept among the variables, so that they follow branches and subshells.
 FOLDER, SHIFTS, _OUTSIDE = "the working folder", "the shifts so far", "code that is not followed"
-_CHARACTERS_PER_STEP, _STEPS_PER_HOLE = 32, 8
+_STEPS_PER_HOLE = 8
 
 
 class File(NamedTuple):
@@ -91,10 +91,6 @@ class State:
         # For contents that only some runs write, a digest of what decides it.
         self._choices: dict[int, tuple[Value, str]] = {}
         self.spend = budget.spend
-
-    def spend_on(self, values: Sequence[Value]) -> None:
-        sizes = [len(piece.text) for value in values for piece in value]
-        self.spend(len(sizes) + sum(sizes) // _CHARACTERS_PER_STEP)
 
     def get(self, key: str | File) -> Binding | None:
         for layer in reversed(self.layers):

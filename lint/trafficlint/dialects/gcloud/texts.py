@@ -30,20 +30,13 @@ class Texts:
         self._units = [_Unit(0, first.text, first)]
         self._bases = [0]
 
-    def _add(self, text: str, source: Source, string: FlatText | None = None) -> int:
+    def add(self, source: Source, string: FlatText | None = None) -> int:
+        """Add a file's text, or a string from that file, and give its first offset."""
         last = self._units[-1]
         base = last.base + len(last.text) + _GAP
-        self._units.append(_Unit(base, text, source, string))
+        self._units.append(_Unit(base, (string or source).text, source, string))
         self._bases.append(base)
         return base
-
-    def add_file(self, source: Source) -> int:
-        """The offset of its first character."""
-        return self._add(source.text, source)
-
-    def add_string(self, string: FlatText) -> int:
-        """The offset of its first character."""
-        return self._add(string.text, self.source_at(string.pieces[0].start), string)
 
     def _unit_at(self, offset: int) -> _Unit:
         return self._units[bisect_right(self._bases, offset) - 1]
@@ -90,8 +83,6 @@ class Texts:
 
     def in_one_file(self, value: Value) -> tuple[Source, Value]:
         """The file that has most of it, and the value with that file's own offsets."""
-        if len(self._units) == 1:
-            return self._units[0].source, value
         spans = [self.span(piece.start, piece.end) for piece in value]
         place = max(spans, key=lambda span: span.end - span.start)
         pieces = []

@@ -10,7 +10,6 @@ from trafficlint.dialects.gcloud.paths import TOP
 from trafficlint.dialects.gcloud.state import (
     EXPORTED,
     LINES,
-    STDIN_NAMES,
     Binding,
     State,
     file_named,
@@ -25,6 +24,7 @@ from trafficlint.dialects.gcloud.values import (
     opening,
     split,
     standing_for,
+    steps_for,
     text_of,
 )
 from trafficlint.syntax.expansion import Piece
@@ -48,7 +48,7 @@ def _unescaped(value: Value) -> Value:
 
 def _print(state: State, command: Value, contents: Binding) -> None:
     state.mark_read(contents)
-    state.spend_on(contents)
+    state.spend(sum(map(steps_for, contents)))
     if len(contents) == 1:
         state.emit(contents[0])
     elif state.stdout is not None:
@@ -105,14 +105,9 @@ def _tee(state: State, command: Value, arguments: list[Value]) -> None:
         _print(state, command, state.stdin)
 
 
-def _envsubst(state: State, command: Value, arguments: list[Value]) -> None:
-    # What it would fill in is read as a placeholder.
-    _cat(state, command, [])
-
-
 def _copy(state: State, command: Value, arguments: list[Value]) -> None:
     _, paths = options_in(arguments)
-    if len(paths) == 2 and known(paths[0]) not in STDIN_NAMES:
+    if len(paths) == 2:
         state.mark_read(state.written(paths[1]))
         state.set(file_named(paths[1]), state.read(paths[0]))
 
@@ -208,7 +203,8 @@ TOOLS: dict[str | None, Tool] = {
     "cat": _cat,
     "cp": _copy,
     "echo": _echo,
-    "envsubst": _envsubst,
+    # What it would fill in is read as a placeholder.
+    "envsubst": lambda state, command, _: _cat(state, command, []),
     "git": _git,
     "gsed": _sed,
     "mv": _copy,

@@ -15,6 +15,7 @@ from trafficlint.tree import Text, Unknown, join
 Value: TypeAlias = tuple[Piece, ...]
 # Stands for a hole in text that is searched or parsed.
 FILLER = "\ue000"
+_STRUCTURED = re.compile(r"^\s*(--|\{)|\s--|\n|^\w+: ")
 
 
 class Default(Piece):
@@ -33,8 +34,16 @@ def compact(pieces: Sequence[Piece]) -> Value:
     return (*[piece for piece in pieces if piece.text],) or (pieces[0],)
 
 
-def reported_at(value: Value, start: int, end: int) -> Value:
+def used_at(value: Value, start: int, end: int) -> Value:
+    """A plain value is reported where it is used; flags and documents, where they are written."""
+    if value[0].end and _STRUCTURED.search(str(text_of(value))):
+        return value
     return (*[type(piece)(piece.text, start, end) for piece in value],)
+
+
+def steps_for(value: Value) -> int:
+    """What it costs to copy or search a value."""
+    return len(value) + sum([len(piece.text) for piece in value]) // 64
 
 
 def as_default(value: Value) -> Value:
@@ -132,13 +141,8 @@ def ending_line(value: Value) -> Value:
 
 def trimmed(value: Value, characters: str) -> Value:
     """Without those characters at its end."""
-    for index in reversed(range(len(value))):
-        last = value[index]
-        if isinstance(last.text, Unknown):
-            return value[: index + 1]
-        if kept := len(last.text.rstrip(characters)):
-            return (*value[:index], cut(last, 0, kept))
-    return standing_for(value, "")
+    flat = FlatText(value)
+    return flat.between(0, len(flat.text.rstrip(characters)))
 
 
 def with_placeholders(value: Value, variables: Mapping[str, str]) -> Value:

@@ -4,18 +4,18 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
-from typing import Protocol
 
 from trafficlint.dialects.gcloud import conditions, origins, tools
 from trafficlint.dialects.gcloud.assignments import DECLARERS, assign, assigned_by, declare
+from trafficlint.dialects.gcloud.commands import Commands
 from trafficlint.dialects.gcloud.flow import Flow
 from trafficlint.dialects.gcloud.forks import WAYS_OUT, Arm, Status, do_nothing
 from trafficlint.dialects.gcloud.handler_urls import output_origin
 from trafficlint.dialects.gcloud.place import Choice, Place, Probe
 from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, State
-from trafficlint.dialects.gcloud.steps import Operation, Step
+from trafficlint.dialects.gcloud.steps import Operation
 from trafficlint.dialects.gcloud.values import Value, known, opening, text_of, words_in
-from trafficlint.source import Source, Span
+from trafficlint.source import Span
 from trafficlint.syntax.shell import tree
 from trafficlint.syntax.shell.tree import Word
 from trafficlint.tree import digest
@@ -32,27 +32,10 @@ _STEPS_PER_PROGRAM = 12
 _GCLOUD_ON_NEXT_LINE = re.compile(r"(?<!\s--)[ \t]\\\r?\n[ \t]*(?=gcloud\s)")
 
 
-class Observer(Protocol):
-    def recognise(self, words: list[Value]) -> str | None:
-        """The name of the command, if it is of interest."""
-
-    def is_in(self, text: str) -> bool:
-        """Whether shell text holds a command of interest."""
-
-    def observe(self, name: str, words: list[Value], state: State, place: Place) -> Step | None: ...
-
-    def observe_other(self, words: list[Value], state: State, place: Place) -> None: ...
-
-    def observe_swallowed(self, backslash: Span, program: str, state: State, place: Place) -> None:
-        """A stray backslash makes a gcloud command the arguments of `program`."""
-
-    def observe_handover(self, source: Source, given: str, state: State, place: Place) -> None: ...
-
-
 class Walker(Flow):
     """A subclass follows the commands that run more shell."""
 
-    def __init__(self, state: State, observer: Observer) -> None:
+    def __init__(self, state: State, observer: Commands) -> None:
         super().__init__(state)
         self.observer = observer
         self.called: set[str] = set()
@@ -70,10 +53,7 @@ class Walker(Flow):
         return False
 
     def place(self) -> Place:
-        return self.place_of(self.texts.span(self.site.start, self.site.end))
-
-    def place_of(self, command: Span) -> Place:
-        stack = (*self._calls, command)
+        stack = (*self._calls, self.texts.span(self.site.start, self.site.end))
         return Place(self.branches, self.gates, stack, self.choices, self.open_conditions > 0)
 
     def script(self, block: tree.Block) -> None:
@@ -145,15 +125,17 @@ class Walker(Flow):
         start = words[0].start
         text = self.texts.between(start, words[-1].end)
         joint = _GCLOUD_ON_NEXT_LINE.search(text)
-        starts = [word.start - start for word in words]
-        if joint is None or joint.end() not in starts or not self.observer.is_in(text):
+        if joint is None or not self.observer.is_in(text):
             return None
+        starts = [word.start - start for word in words]
         # An indented line is meant as a continuation, such as a command to print.
-        if program != "gcloud" and self._column(start + joint.end()) > self._column(start):
+        is_indented = self._column(start + joint.end()) > self._column(start)
+        if joint.end() not in starts or (is_indented and program != "gcloud"):
             return None
         backslash = start + joint.start() + 1
-        at = self.texts.span(backslash, backslash + 1)
-        self.observer.observe_swallowed(at, program, self.state, self.place_of(at))
+        self.site = Word((), backslash, backslash + 1)
+        place = self.place()
+        self.observer.observe_swallowed(place.stack[-1], program, self.state, place)
         return starts.index(joint.end())
 
     def _column(self, offset: int) -> int:

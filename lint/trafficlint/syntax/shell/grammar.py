@@ -113,8 +113,8 @@ def _mask_heredocs(
 
 def _is_operator(root: Syntax, at: int) -> bool:
     node = root.descendant_for_byte_range(at, at + 1)
-    is_sum = node and node.parent and node.parent.type == "binary_expression"
-    return node is not None and node.type == "<" and not is_sum
+    assert node, "a heredoc's opener lies within the script"
+    return node.type == "<" and (node.parent or node).type != "binary_expression"
 
 
 def _missed_ends(root: Syntax, masked: str) -> Iterator[int]:

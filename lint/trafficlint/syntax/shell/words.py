@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from trafficlint import limits
+from trafficlint.limits import SCRIPT_DEPTH, keep_within
 from trafficlint.syntax.shell.grammar import Heredoc, Syntax, parse_body
 from trafficlint.syntax.shell.tree import (
     Block,
@@ -42,9 +42,7 @@ class WordReader:
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > limits.SCRIPT_DEPTH:
-            message = f"its commands nest deeper than the limit of {limits.SCRIPT_DEPTH} levels"
-            raise limits.LimitError(message)
+        keep_within(SCRIPT_DEPTH, self.depth, "its commands nest deeper than", "levels")
 
     def extent(self, node: Syntax) -> tuple[int, int]:
         start, end = node.start_byte + self.shift, node.end_byte + self.shift

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from trafficlint.dialects.gcloud.hosts.scalars import scalar, script
-from trafficlint.dialects.gcloud.hosts.text import replaced, steps_for
+from trafficlint.dialects.gcloud.hosts.text import replaced
 from trafficlint.dialects.gcloud.paths import TOP
 from trafficlint.dialects.gcloud.run import ShellFile, ShellRun
-from trafficlint.dialects.gcloud.values import Value, as_default, joined, plain, text_of
+from trafficlint.dialects.gcloud.values import Value, as_default, joined, plain, steps_for, text_of
 from trafficlint.tree import ABSENT, Node, Unknown, digest
 
 _SCRIPTS = ("before_script", "script", "after_script")
@@ -34,11 +34,11 @@ class _Pipeline:
         return [*(each for parent in parents for each in self.lineage(parent, depth + 1)), job]
 
     def _resolved(self, node: Node) -> Node:
-        if not (node.is_list and node.span.text.startswith("!reference")):
+        if not node.source.text.startswith("!reference", node.start):
             return node
         target = self.root
         for key in node.items:
-            target = target[key.text or ""]
+            target = target[str(key.value)]
         return target
 
     def lines(self, node: Node, depth: int = 0) -> Iterator[Value]:
@@ -73,7 +73,7 @@ class _Pipeline:
         choosers += (each[key] for each in lineage for key in ("rules", "parallel"))
         origin = digest([each.plain() for each in choosers])
         for node in (node for each in choosers for node in each.walk()):
-            if node.key and node.key.isupper():
+            if node.key.isupper():
                 earlier = text_of(written.get(node.key, plain("")))
                 unknown = Unknown.named(f"${node.key}", origin=digest(origin, earlier))
                 written[node.key] = plain(unknown)

@@ -2,10 +2,8 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Mapping
-from typing import NamedTuple
 
-from trafficlint.dialects.gcloud.hosts.make_variables import Scope, Variable, with_variables
+from trafficlint.dialects.gcloud.hosts.make_variables import Scope, Variable
 from trafficlint.dialects.gcloud.hosts.makefile import Makefile, RecipeLine
 from trafficlint.dialects.gcloud.paths import HERE
 from trafficlint.dialects.gcloud.run import ShellFile
@@ -19,6 +17,7 @@ from trafficlint.dialects.gcloud.values import (
     text_of,
     words_in,
 )
+from trafficlint.sequences import reachable
 
 _LINE = re.compile(r"[ \t@+-]*+((?:\\\n|[^\n])*+)\n?")
 _SUB_MAKE = re.compile(r"make(?: +(?:-s|--no-print-directory|--silent|\w[^\s;&|<>'\"\\]*+))++ *")
@@ -64,7 +63,7 @@ class _Goal:
                     self._add(line, scope, given)
         self._open.pop()
 
-    def _add(self, line: RecipeLine, scope: Scope, given: Scope) -> None:
+    def _add(self, line: RecipeLine, scope: Scope, given: dict[str, Variable]) -> None:
         makefile, text = self.makefile, line.text
         names = scope if makefile.exports_all else {*makefile.exported, *given} & scope.keys()
         variables = {name: makefile.expander.lookup(name, scope) for name in names}
@@ -81,7 +80,7 @@ def _lines(makefile: Makefile, name: str, scope: Scope) -> list[RecipeLine]:
     lines = []
     for text, conditions in makefile.targets[name].recipe:
         makefile.expander.spend(_STEPS_PER_LINE)
-        flat = FlatText(makefile.expander.expand(text, with_variables(scope, automatic)))
+        flat = FlatText(makefile.expander.expand(text, scope.new_child(automatic)))
         matches = (match for match in _LINE.finditer(flat.text) if match[1].strip())
         lines += [RecipeLine(flat.between(*match.span(1)), conditions) for match in matches]
     if ".ONESHELL" in makefile.targets and len({each for _, each in lines}) == 1:
@@ -103,14 +102,28 @@ def run_goals(file: ShellFile) -> None:
     file.sourced.update(makefile.included - {file.source.path})
     names = [name for name in makefile.targets if not re.fullmatch(r"\.[A-Z_]+", name)]
     at_start = {**makefile.expander.evaluated}
-    graph = _graph_of(makefile, names, at_start)
-    wanted = graph.leading_to_ours()
-    worth_making = wanted | graph.setters
+    # For each target, those that have it as a prerequisite or run Make for it.
+    users: dict[str, set[str]] = {}
+    # Those whose recipes hold one of our commands, and those that only set variables.
+    ours, setters = [], set()
+    for name in names:
+        target = makefile.targets[name]
+        makefile.expander.evaluated = {**at_start}
+        lines = _lines(makefile, name, makefile.variables.new_child(target.variables))
+        sub_makes = filter(None, (_sub_make(line.text) for line in lines))
+        for other in (*target.prerequisites, *(goal for goals, _ in sub_makes for goal in goals)):
+            users.setdefault(other, set()).add(name)
+        if any(file.matters(line.text) for line in lines):
+            ours.append(name)
+        elif makefile.expander.evaluated != at_start:
+            setters.add(name)
+    wanted = reachable(ours, lambda name: users.get(name, ()))
+    worth_making = wanted | setters
     plans: set[object] = set()
     reached: set[str] = set()
     # A target that another needs is a goal of its own only in a cycle.
-    for name in sorted((name for name in names if name in wanted), key=graph.users.__contains__):
-        if name in graph.users and name in reached:
+    for name in sorted((name for name in names if name in wanted), key=users.__contains__):
+        if name in users and name in reached:
             continue
         makefile.expander.evaluated = {**at_start}
         plan = _Goal(makefile, worth_making)
@@ -121,39 +134,3 @@ def run_goals(file: ShellFile) -> None:
             shell = file.start(name)
             for (text, conditions), variables in plan.commands:
                 shell.run(text, variables, HERE, conditions)
-
-
-class _Graph(NamedTuple):
-    """Which targets need which, and what their recipes do."""
-
-    # For each target, those that have it as a prerequisite or run Make for it.
-    users: dict[str, set[str]]
-    # Those whose recipes hold one of our commands.
-    ours: list[str]
-    # Those that only give variables their values.
-    setters: set[str]
-
-    def leading_to_ours(self) -> set[str]:
-        pending, found = [*self.ours], {*self.ours}
-        for name in pending:
-            new = self.users.get(name, set()) - found
-            pending += new
-            found |= new
-        return found
-
-
-def _graph_of(makefile: Makefile, names: list[str], at_start: Mapping[str, Value]) -> _Graph:
-    graph = _Graph({}, [], set())
-    for name in names:
-        target = makefile.targets[name]
-        makefile.expander.evaluated = {**at_start}
-        scope = ChainMap(target.variables, makefile.variables)
-        texts = [text for text, _ in _lines(makefile, name, scope)]
-        called = [goal for goals, _ in filter(None, map(_sub_make, texts)) for goal in goals]
-        for other in (*target.prerequisites, *called):
-            graph.users.setdefault(other, set()).add(name)
-        if any(makefile.file.matters(text) for text in texts):
-            graph.ours.append(name)
-        elif makefile.expander.evaluated != at_start:
-            graph.setters.add(name)
-    return graph

@@ -2,12 +2,11 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from trafficlint import limits
-from trafficlint.dialects.gcloud.hosts.text import placed, steps_for
 from trafficlint.dialects.gcloud.paths import HERE, from_folder
 from trafficlint.dialects.gcloud.run import RunCondition, ShellFile
 from trafficlint.dialects.gcloud.values import (
@@ -16,7 +15,9 @@ from trafficlint.dialects.gcloud.values import (
     joined,
     known,
     plain,
+    steps_for,
     text_of,
+    used_at,
     words_in,
 )
 from trafficlint.syntax.expansion import Piece
@@ -33,7 +34,7 @@ class Variable(NamedTuple):
     is_simple: bool = True
 
 
-Scope = Mapping[str, Variable]
+Scope = ChainMap[str, Variable]
 
 
 def closing_of(text: str, start: int) -> int:
@@ -79,9 +80,8 @@ class MakeExpander:
     @contextmanager
     def deeper(self) -> Iterator[None]:
         self._depth += 1
-        if self._depth > limits.SCRIPT_DEPTH:
-            most = f"the limit of {limits.SCRIPT_DEPTH} levels"
-            raise limits.LimitError(f"its variables and targets nest past {most}")
+        what = "its variables and targets nest past"
+        limits.keep_within(limits.SCRIPT_DEPTH, self._depth, what, "levels")
         self.spend(4)
         yield
         self._depth -= 1
@@ -98,7 +98,8 @@ class MakeExpander:
             with self.deeper():
                 result = plain("$") if text[start + 1] == "$" else self._reference(inside, scope)
             self.spend(steps_for(result))
-            pieces += (*flat.between(done, start), *placed(result, flat.between(start, end + 1)))
+            use = flat.between(start, end + 1)
+            pieces += (*flat.between(done, start), *used_at(result, use[0].start, use[-1].end))
             done = end + 1
         return (*pieces, *flat.after(done)) if done else value
 
@@ -145,12 +146,12 @@ class MakeExpander:
             return joined(words_in(first), " ") or plain("")
         if function == "foreach" and name and len(arguments) > 2:
             items, body = words_in(self.expand(arguments[1], scope)), joined(arguments[2:], ",")
-            scopes = (with_variables(scope, {name: Variable(item)}) for item in items)
+            scopes = (scope.new_child({name: Variable(item)}) for item in items)
             return joined([self.expand(body, each) for each in scopes], " ") or plain("")
         others = [self.expand(argument, scope) for argument in arguments[1:]]
         if function == "call" and name in scope:
             numbered = {str(number): Variable(each) for number, each in enumerate(others, 1)}
-            return self.lookup(str(name), with_variables(scope, numbered))
+            return self.lookup(str(name), scope.new_child(numbered))
         if function == "if" and name is not None and others:
             return others[0] if name else joined(others[1:], ",") or plain("")
         if function == "subst" and name and len(others) == 2:
@@ -183,10 +184,6 @@ class MakeExpander:
     ) -> Variable:
         """What is known of a variable that is set under conditions which only a run can decide."""
         earlier = self.lookup(name, scope)
-        later = self.lookup(name, with_variables(scope, {name: new}))
+        later = self.lookup(name, scope.new_child({name: new}))
         origin = digest(conditions, text_of(earlier), text_of(later))
         return Variable(plain(Unknown.named(f"${name}", origin=origin)))
-
-
-def with_variables(scope: Scope, own: dict[str, Variable]) -> Scope:
-    return ChainMap(own, cast(dict[str, Variable], scope))

@@ -1,11 +1,10 @@
 """A Makefile's rules and variables, as GNU Make reads them."""
 
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint import limits
 from trafficlint.dialects.gcloud import conditions
 from trafficlint.dialects.gcloud.hosts.make_variables import (
     MakeExpander,
@@ -29,6 +28,7 @@ from trafficlint.dialects.gcloud.values import (
     text_of,
     words_in,
 )
+from trafficlint.limits import SCRIPT_FILES, keep_within
 from trafficlint.source import SHELL, Embedded, Source
 from trafficlint.syntax.expansion import Piece
 from trafficlint.tree import Unknown, digest
@@ -68,7 +68,7 @@ class Makefile:
     def __init__(self, file: ShellFile) -> None:
         self.file = file
         self.expander = MakeExpander(file)
-        self.variables: dict[str, Variable] = {}
+        self.variables: Scope = ChainMap()
         self.exported: set[str] = set()
         self.exports_all = False
         self.targets: dict[str, MakeTarget] = defaultdict(lambda: MakeTarget([], [], {}))
@@ -170,9 +170,8 @@ class Makefile:
     def _words(self, value: Value) -> list[Value]:
         return words_in(self.expander.expand(value, self.variables))
 
-    def _assign(self, match: re.Match[str], value: Value, table: dict[str, Variable]) -> None:
+    def _assign(self, match: re.Match[str], value: Value, scope: Scope) -> None:
         name, operator, expander = match["name"], match["operator"], self.expander
-        scope: Scope = table if table is self.variables else self.variables | table
         earlier = scope.get(name)
         if "export" in match["words"]:
             self.exported.add(name)
@@ -191,7 +190,7 @@ class Makefile:
             value = joined([earlier.value, value], " ")
         new = Variable(as_default(value) if operator == "?=" else value, is_simple)
         undecided = self._conditions
-        table[name] = expander.on_some_runs(name, new, scope, undecided) if undecided else new
+        scope[name] = expander.on_some_runs(name, new, scope, undecided) if undecided else new
 
     def _include(self, name: Value) -> None:
         path = from_folder(HERE, text_of(name))
@@ -200,14 +199,12 @@ class Makefile:
             if source.path in self.included:
                 continue
             self.included.add(source.path)
-            if len(self.included) > limits.SCRIPT_FILES:
-                message = f"it includes more than the limit of {limits.SCRIPT_FILES} files"
-                raise limits.LimitError(message)
+            keep_within(SCRIPT_FILES, len(self.included), "it includes more than", "files")
             chosen = RunCondition(digest(path, self.file.paths.name_of(source)))
             outer = self._blocks
             self._blocks = [*outer] if is_certain else [*outer, _Block(None, (chosen,))]
             with self.expander.deeper():
-                self._read(source, self.file.texts.add_file(source))
+                self._read(source, self.file.texts.add(source))
             self._blocks, self._current = outer, []
 
     def _rule(self, line: Value) -> None:
@@ -219,7 +216,9 @@ class Makefile:
         if assignment := _ASSIGNMENT.match(flat.text):
             value = stripped(flat.after(assignment.end()))
             for name in names:
-                self._assign(assignment, value, self.targets[name].variables)
+                self._assign(
+                    assignment, value, self.variables.new_child(self.targets[name].variables)
+                )
             return
         prerequisites, *recipe = split_outside(rest[0], ";", 1)
         needed = [str(text_of(word)) for word in self._words(prerequisites)]

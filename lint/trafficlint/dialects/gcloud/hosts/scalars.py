@@ -16,23 +16,22 @@ _LONGEST_RUN = 400
 def scalar(node: Node) -> Value:
     """A number or a boolean counts as it is written."""
     if node.text is None:
-        if node.absent or node.is_list or node.is_mapping:
-            text = ""
-        else:
-            text = str(node.value) if _is_alias(node) else node.span.text
-        return (Piece(text, node.start, node.end),)
+        is_plain = not (node.absent or node.is_list or node.is_mapping)
+        text = str(node.value) if _is_alias(node) else node.span.text
+        return (Piece(text if is_plain else "", node.start, node.end),)
     if not node.text or _is_alias(node):
         return (Piece(node.text, node.start, node.end),)
-    return (*_aligned(node.text, node.source.text, _body_start(node), node.end),)
+    return (*_aligned(node.text, node.source.text, _opening(node).end(), node.end),)
 
 
 def _is_alias(node: Node) -> bool:
     return node.source.text.startswith("*", node.start)
 
 
-def _body_start(node: Node) -> int:
+def _opening(node: Node) -> re.Match[str]:
     opening = _OPENING.match(node.source.text, node.start, node.end)
-    return opening.end() if opening else node.start
+    assert opening, "the pattern matches empty text"
+    return opening
 
 
 def _aligned(value: str, text: str, at: int, end: int) -> Iterator[Piece]:
@@ -55,14 +54,13 @@ def _aligned(value: str, text: str, at: int, end: int) -> Iterator[Piece]:
 
 
 def script(node: Node) -> Value:
-    """A scalar that holds shell."""
+    """A scalar that holds shell. Fixes and waivers in it then follow the shell's rules."""
     mark_as_shell(node)
     return scalar(node)
 
 
 def mark_as_shell(node: Node) -> None:
-    """Fixes and waivers in it then follow the shell's rules."""
-    source = node.source
-    opening = _OPENING.match(source.text, node.start, node.end)
-    if node.text and opening and not _is_alias(node):
-        source.embedded.append(Embedded(opening.end(), node.end, SHELL, opening["block"] != "|"))
+    if node.text and not _is_alias(node):
+        opening = _opening(node)
+        is_folded = opening["block"] != "|"
+        node.source.embedded.append(Embedded(opening.end(), node.end, SHELL, is_folded))
