@@ -48,17 +48,17 @@ def start_of(path: Condition) -> str:
 
 def may_shadow(paths: Sequence[Condition]) -> bool:
     """Whether earlier paths may take all that a later one does. In most lists, none can."""
-    entries = sorted((start_of(path), position) for position, path in enumerate(paths))
+    entries = sorted((start_of(path) or "/", position) for position, path in enumerate(paths))
     for index, (start, position) in enumerate(entries):
         for following in range(index + 1, len(entries)):
             longer, other_position = entries[following]
             if not longer.startswith(start):
                 break
-            operator = paths[position].operator
-            # Longer paths can cover a regex such as /(a|b), and / covers the empty prefix.
-            if longer == start or operator is Operator.REGEX or not start:
+            path = paths[position]
+            # Longer paths can cover a regex such as /(a|b).
+            if longer == start or path.operator is Operator.REGEX or path.unknown:
                 return True
-            if position < other_position and operator is not Operator.EXACT:
+            if position < other_position and path.operator is not Operator.EXACT:
                 return True
     return False
 

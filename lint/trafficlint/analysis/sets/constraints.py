@@ -8,6 +8,7 @@ from typing import NamedTuple
 from trafficlint.analysis.sets.conditions import language_of
 from trafficlint.analysis.sets.languages import ANYTHING, Language
 from trafficlint.analysis.sets.subjects import LABEL, Subject, subject_of
+from trafficlint.logic import first_unknown
 from trafficlint.model.condition import LITERAL_PATHS, PATH, Condition, Match, Operator
 from trafficlint.platforms.profile import Profile
 from trafficlint.routing.matching import is_skipped_by_grpc, wants_absence
@@ -48,10 +49,13 @@ def _question(parts: tuple[object, ...], trusts_names: bool) -> Hashable:
     return parts if trusts_names and not is_vague else object()
 
 
+def _leaves(*nodes: Node) -> Iterator[Node]:
+    return (each for node in nodes for each in node.walk() if not (each.is_mapping or each.is_list))
+
+
 def _opaque(condition: Condition, trusts_names: bool) -> OpaquePredicate:
     """By what the condition says, not where, so that its copy in another file is the same one."""
-    nodes = (*condition.operand.walk(), *condition.node.walk())
-    values = (node.value for node in nodes if not (node.is_mapping or node.is_list))
+    values = (node.value for node in _leaves(condition.operand, condition.node))
     placeless = condition._replace(operand=ABSENT, field="", node=ABSENT)
     return OpaquePredicate(_question((*placeless, *values), trusts_names))
 
@@ -82,9 +86,8 @@ def _of_condition(condition: Condition, profile: Profile, trusts_names: bool) ->
 
 
 def _of_filter(node: Node, trusts_names: bool) -> list[list[Constraint]]:
-    if any(each.unknown for each in node.walk()):
-        leaves = (each for each in node.walk() if not (each.is_mapping or each.is_list))
-        parts = tuple(part for leaf in leaves for part in (leaf.key, leaf.value))
+    if first_unknown(node):
+        parts = tuple(part for leaf in _leaves(node) for part in (leaf.key, leaf.value))
         return [[OpaquePredicate(_question(parts, trusts_names))]]
     tests: list[Constraint] = [
         Test(Subject(LABEL, label["name"].text or ""), Language(label["value"].text or ""))

@@ -65,10 +65,7 @@ def _parse(tokens: Iterator[re.Match[str]], *, folds: bool) -> Repeat:
             else:
                 folds = now_folds
         elif token["repeat"] or token["least"]:
-            part = chain.pop()
-            if not isinstance(part, Repeat) or (part.least, part.most) != (1, 1):
-                part = Repeat(((part,),))
-            chain.append(Repeat(part.options, *_bounds(token)))
+            chain[-1] = Repeat(((chain[-1],),), *_bounds(token))
         elif token["start"] or token["end"]:
             chain.append(_START if token["start"] else _END)
         else:

@@ -80,18 +80,19 @@ class Space:
         patterns = [*filter(_has_pattern, tests)]
         for hard in ([], [test for test in patterns if test.is_regex], patterns):
             for test in hard:
-                self._give_up(test, test.language)
+                self._give_up(test, keeps_head=True)
             constraints = (c for test in tests for c in self._given_up.get(test, [test]))
             with suppress(TooHardError):
                 return Axis(
                     (c.language for c in constraints if isinstance(c, Test) and c.language), domain
                 )
         for test in tests:
-            self._give_up(test, Language(""))
+            self._give_up(test, keeps_head=False)
         return Axis([Language("", ANYTHING)], domain._replace(landmarks=(), admits=lambda _: True))
 
-    def _give_up(self, test: Test, head: Language | None) -> None:
-        if test.language and head:
+    def _give_up(self, test: Test, *, keeps_head: bool) -> None:
+        if test.language:
+            head = test.language if keeps_head else Language("")
             self._given_up[test] = as_opaque(test, test.language, head)
             self._patterns[test.subject, test.language] = (test.subject, test.language)
 
@@ -178,17 +179,17 @@ class Space:
         box = self.boxes[index]
         return [key for key in box if region.get(key, self._whole(key)) & ~box[key]]
 
-    def find(self, inside: Iterable[int], avoid: int = 0) -> Request | None:
+    def find(self, inside: Iterable[int], avoid: int) -> Request | None:
         """A request in every box of `inside` and in none of `avoid`. It is yet to be replayed."""
-        region, _ = self._search(inside, avoid)
-        return None if region is None else self._request(region)
+        found = self._search(inside, avoid)
+        return None if isinstance(found, int) else self._request(found)
 
     def cover(self, index: int, among: int) -> int | None:
         """Some of those boxes that between them hold all of this one. None if they do not."""
-        region, blockers = self._search([index], among)
-        return blockers if region is None else None
+        found = self._search([index], among)
+        return found if isinstance(found, int) else None
 
-    def _search(self, inside: Iterable[int], avoid: int) -> tuple[Box | None, int]:
+    def _search(self, inside: Iterable[int], avoid: int) -> Box | int:
         """A region whose plainest request fits, or else the boxes that prove there is none."""
         start: Box = {}
         for index in inside:
@@ -204,13 +205,13 @@ class Space:
             region = regions.pop()
             hits = self._hits(region, avoid)
             if not hits:
-                return region, 0
+                return region
             cost = 1 + len(region) + len(hits)
             steps, self._steps_left = steps + cost, self._steps_left - cost
             blocker = min(hits, key=lambda index: len(self._exits(region, index)))
             blockers |= 1 << blocker
             regions += reversed(self._outside(region, blocker))
-        return None, blockers
+        return blockers
 
     def _outside(self, region: Box, index: int) -> list[Box]:
         """What is left of a region without a box, in parts that do not overlap."""

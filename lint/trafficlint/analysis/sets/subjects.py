@@ -5,14 +5,13 @@ from string import ascii_letters, ascii_uppercase, digits
 from typing import NamedTuple
 
 from trafficlint.analysis.sets.languages import EVERY_CHARACTER, Language, any_of
-from trafficlint.analysis.sets.paths import ending_for
 from trafficlint.analysis.sets.values import ValueShape
 from trafficlint.model.condition import HEADER, PATH, QUERY, Condition
 from trafficlint.platforms.profile import Profile
 from trafficlint.routing.request import Request
 
 LABEL = "node label"
-ANY_HOST = "example.com"
+ANY_HOST, _ANY_CALL = "example.com", "/pkg.Service/Method"
 
 
 class Subject(NamedTuple):
@@ -49,6 +48,25 @@ def subject_of(condition: Condition, profile: Profile) -> Subject:
     return THE_HOST if is_host else Subject(condition.subject, condition.name)
 
 
+def _http_ending(start: str) -> str | None:
+    """What makes a whole path of its start. None if nothing does."""
+    if not start:
+        return "/"
+    return "" if start.startswith("/") else None
+
+
+def _grpc_ending(start: str) -> str | None:
+    """Likewise, for a call's path, which is /service/method."""
+    if start in ("", "/"):
+        return _ANY_CALL[len(start) :]
+    before, *names = start.split("/")
+    if before or len(names) > 2 or not names[0]:
+        return None
+    if len(names) == 1:
+        return "/Method"
+    return "" if names[1] else "Method"
+
+
 def _text(alphabet: int, filler: str = "x", *, may_be_empty: bool = False) -> ValueShape:
     return ValueShape(alphabet, lambda start: "" if start else filler, may_be_empty)
 
@@ -63,7 +81,7 @@ def _only(*values: str) -> Domain:
 def domain_of(subject: Subject, hosts: Hosts, profile: Profile) -> Domain:
     kind, name = subject
     if kind == PATH:
-        ending = ending_for(profile)
+        ending = _grpc_ending if profile.is_proxyless else _http_ending
         return Domain(ValueShape(EVERY_CHARACTER & ~any_of("?# \t"), ending), may_be_absent=False)
     if kind == QUERY:
         return Domain(_text(EVERY_CHARACTER & ~any_of("&# \t"), may_be_empty=True))
@@ -90,7 +108,7 @@ def request_with(values: Mapping[Subject, str], host: str, profile: Profile) -> 
     for (kind, name), value in values.items():
         named[kind][name] = value
     headers = named[HEADER]
-    path = values.get(THE_PATH) or ending_for(profile)("") or ""
+    path = values.get(THE_PATH, _ANY_CALL if profile.is_proxyless else "/")
     if profile.is_proxyless:
         headers.pop("content-type", None)
         return Request("xds", host, path, "", "POST", (*headers.items(),), named[LABEL])

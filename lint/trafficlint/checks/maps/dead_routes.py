@@ -77,7 +77,7 @@ def shadowed_in(virtual_host: "VirtualHost") -> Iterator[Finding]:
 
     # What a rule without `matchRules` takes is not documented, so it proves nothing.
     documented = [(route, match) for route, match in virtual_host.order if route.matches]
-    suspects, ways = find_suspects(documented, virtual_host.profile)
+    suspects, ways = find_suspects(documented)
     if not suspects:
         return
     from trafficlint.analysis.dead import shadows
