@@ -46,6 +46,7 @@ def modules_of(texts):
         all_files=lambda: sorted(texts),
         head=lambda path: texts.get(path, "").encode(),
         ignores=lambda path: False,
+        caches={},
     )
     return Modules(context)
 

@@ -24,38 +24,26 @@ class Cache(Protocol):
 C = TypeVar("C", bound=Cache)
 
 
-class Context:
+class Context(NamedTuple):
     """One dialect's view of a project."""
 
-    def __init__(
-        self,
-        root: str | None,
-        files: Callable[[], list[str]],
-        source: Callable[[str], Source | None],
-        facts_for: Callable[[str], Facts],
-        names_in: Callable[[str], list[str]],
-        all_files: Callable[[], list[str]],
-        head: Callable[[str], bytes],
-        ignores: Callable[[str], bool],
-        is_comparison: bool = True,
-    ) -> None:
-        self.root = root
-        # Those of the project that have one of the dialect's names, less the excluded ones.
-        self.files = files
-        # Reads another file. When that changes, the dialect's files are loaded again.
-        self.source = source
-        self.facts_for = facts_for
-        # Stands for os.listdir, so that a folder can be seen as an earlier revision had it.
-        self.names_in = names_in
-        # The files that any dialect may read, less the excluded ones.
-        self.all_files = all_files
-        # The start of one of its own files, as UTF-8. Empty if it cannot be read.
-        self.head = head
-        # Whether .gitignore leaves a file out.
-        self.ignores = ignores
-        # Whether another version of the project is read too, so that unknowns must be comparable.
-        self.is_comparison = is_comparison
-        self.caches: dict[object, Any] = {}
+    root: str | None
+    # Those of the project that have one of the dialect's names, less the excluded ones.
+    files: Callable[[], list[str]]
+    # Reads another file. When that changes, the dialect's files are loaded again.
+    source: Callable[[str], Source | None]
+    facts_for: Callable[[str], Facts]
+    # Stands for os.listdir, so that a folder can be seen as an earlier revision had it.
+    names_in: Callable[[str], list[str]]
+    # The files that any dialect may read, less the excluded ones.
+    all_files: Callable[[], list[str]]
+    # The start of one of its own files, as UTF-8. Empty if it cannot be read.
+    head: Callable[[str], bytes]
+    # Whether .gitignore leaves a file out.
+    ignores: Callable[[str], bool]
+    caches: dict[object, Any]
+    # Whether another version of the project is read too, so that unknowns must be comparable.
+    is_comparison: bool = True
 
     def keep(self, make: Callable[["Context"], C]) -> C:
         """What `make` gives, made once for the project."""

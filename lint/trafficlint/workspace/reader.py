@@ -235,6 +235,7 @@ class Reader:
                 all_files=partial(self.files, None),
                 head=self._head_if_readable,
                 ignores=is_ignored,
+                caches={},
                 is_comparison=self.config.options.is_comparison,
             )
         return self._contexts[dialect.name]

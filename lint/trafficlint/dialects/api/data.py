@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from trafficlint.dialects.api import JSON_BODY, YAML_BODY, recognise
 from trafficlint.dialects.document import (
@@ -23,12 +23,14 @@ from trafficlint.limits import LimitError
 from trafficlint.model.facts import Facts
 from trafficlint.model.resource import Origin, Resource, Traits
 from trafficlint.rule_ids import RuleId
-from trafficlint.source import YAML, Source, Span
+from trafficlint.source import JSON, YAML, Source, Span
 from trafficlint.syntax import placeholders
 from trafficlint.syntax.expansion import Piece, parse
 from trafficlint.syntax.parsed import Parsed, ParseError
 from trafficlint.tree import Node, Unknown
 from trafficlint.wording import quote
+
+_Resources = list[tuple[type[Resource], Node]]
 
 
 def _template(source: Source) -> Document:
@@ -56,14 +58,23 @@ def _is_all_kubernetes(text: str) -> bool:
     return all(re.search(r"(?m)^apiVersion:", each) for each in documents)
 
 
+def parse_file(source: Source, variables: Mapping[str, str]) -> Parsed:
+    pieces = placeholders.find_pieces(source, variables)
+    return parse(source, pieces, as_json=source.syntax is JSON)
+
+
+def documents_in(source: Source, variables: Mapping[str, str]) -> list[Node]:
+    """For a look into another file. Empty if it does not parse, which is not ours to report."""
+    try:
+        return parse_file(source, variables).documents
+    except (ParseError, LimitError):
+        return []
+
+
 def handlers_in(source: Source, origin: Origin) -> list[Handler]:
     if placeholders.has_logic(source.text):
         return []
-    pieces = placeholders.find_pieces(source, origin.facts.variables)
-    try:
-        documents = parse(source, pieces, as_json=origin.traits is JSON_BODY).documents
-    except ParseError:
-        return []
+    documents = documents_in(source, origin.facts.variables)
     nodes = (node for each in documents for node in (each, *each.items, *each["items"].items))
     return [Handler.read(SERVICE_YAML, node, origin) for node in nodes if is_service_yaml(node)]
 
@@ -89,7 +100,9 @@ def load_text(
     try:
         parsed = parse(source, pieces, as_json=origin.traits is JSON_BODY)
     except ParseError as error:
-        return _unparsed(source, pieces, origin, kind, error)
+        text = "".join(str(piece.text) for piece in pieces) if pieces else source.text
+        is_ours = kind or recognise.looks_ours(text)
+        return _unparsed(source, pieces or (), origin, error) if is_ours else NOT_OURS
     documents = parsed.documents
     name = os.path.basename(source.path)
     if kind is QueueFile or (not kind and any(recognise.is_queue_yaml(d, name) for d in documents)):
@@ -105,9 +118,8 @@ def load_text(
     if not resources:
         return _empty(source, kind) if kind else _unrecognised(source, pieces, origin, documents)
     findings = [(finding, None) for finding in syntax_findings(parsed)]
-    unplaced = []
-    if len(documents) > 1 or resources[0][1] is not documents[0]:
-        unplaced = _strays(source, documents, resources)
+    is_alone = documents == [resources[0][1]]
+    unplaced = [] if is_alone else _strays(documents, resources)
     built = [build(resource_kind, node, origin) for resource_kind, node in resources] + unplaced
     return combine([*built, Document(findings=findings, unknowns=parsed.unknowns)])
 
@@ -128,9 +140,7 @@ def _unrecognised(
     return Document(skipped=f"{said}; --kind {miss.kind.kind} checks it as one")
 
 
-def _strays(
-    source: Source, documents: list[Node], resources: list[tuple[type[Resource], Node]]
-) -> list[Document]:
+def _strays(documents: list[Node], resources: _Resources) -> list[Document]:
     """Beside a resource, a near miss is one too, and joins `resources`. The rest get one note."""
     from trafficlint.dialects.api.near_misses import near_miss, strays_among
 
@@ -147,7 +157,7 @@ def _strays(
     return [unread(unknown[0].key_span, "this entry, which has no telling key,", help, text)]
 
 
-def _resources_in(document: Node, kind: type[Resource] | None) -> list[tuple[type[Resource], Node]]:
+def _resources_in(document: Node, kind: type[Resource] | None) -> _Resources:
     recognised = list(recognise.find_resources(document))
     if kind is None or (recognised and all(found_kind is kind for found_kind, _ in recognised)):
         return recognised
@@ -161,19 +171,12 @@ def _empty(source: Source, kind: type[Resource]) -> Document:
 
 
 def _unparsed(
-    source: Source,
-    pieces: Sequence[Piece] | None,
-    origin: Origin,
-    kind: type[Resource] | None,
-    error: ParseError,
+    source: Source, pieces: Sequence[Piece], origin: Origin, error: ParseError
 ) -> Document:
-    text = "".join(str(piece.text) for piece in pieces) if pieces else source.text
-    if not (kind or recognise.looks_ours(text)):
-        return NOT_OURS
     # A placeholder that starts a line, or stands for JSON fields, may supply what is missing.
     line = source.line_span(character_at(source, error.offset).line)
     first_word = line.end - len(line.text.lstrip())
-    if any(isinstance(p.text, Unknown) and p.start == first_word for p in pieces or ()):
+    if any(isinstance(p.text, Unknown) and p.start == first_word for p in pieces):
         return _template(source)
     return syntax_error(source, error, "JSON" if origin.traits is JSON_BODY else "YAML")
 

@@ -4,19 +4,10 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint.dialects.api.recognise import (
-    Kind,
-    has_only_queue_keys,
-    is_a_neighbour,
-    is_bare_map,
-    is_queue_entry,
-    kind_of,
-    known_share,
-)
+from trafficlint.dialects.api import recognise
 from trafficlint.kinds import KINDS
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.kinds.url_map import UrlMap
-from trafficlint.shape.schema import load_schema
 from trafficlint.tree import Node
 from trafficlint.wording import closest, quote
 
@@ -32,18 +23,18 @@ _SIGNATURE_KEYS = [
 
 
 class NearMiss(NamedTuple):
-    kind: Kind
+    kind: recognise.Kind
     # As a clause that follows "but".
     cause: str
 
 
-def is_foreign(node: Node) -> bool:
+def _is_foreign(node: Node) -> bool:
     """Whether it says, or plainly shows, that it is something else."""
     return (
         not node.fields
         or bool(node["apiVersion"])
         or "#" in (node["kind"].text or "")
-        or is_a_neighbour(node)
+        or recognise.is_a_neighbour(node)
     )
 
 
@@ -61,24 +52,23 @@ def near_miss(document: Node) -> NearMiss | None:
     mended = {meant.get(key, key): node for key, node in fields.items()}
     if has_odd_kind:
         del mended["kind"]
-    kind = kind_of(document.holding(mended)) if wrong or has_odd_kind else None
+    kind = recognise.kind_of(document.holding(mended)) if wrong or has_odd_kind else None
     cause = "has no link that shows it"
     if wrong:
         cause = f"has {quote(wrong[0])} for `{meant[wrong[0]]}`"
     elif has_odd_kind:
         cause = f"has the `kind` {quote(declared)}"
-    if kind is None and is_bare_map(mended.keys()):
+    if kind is None and recognise.is_bare_map(mended.keys()):
         kind = UrlMap
     return NearMiss(kind, cause) if kind else None
 
 
 def _is_entry(node: Node) -> bool:
-    shape = load_schema(QueueFile.kind).root.fields["queue"].item
-    if shape is None or not (is_queue_entry(node) or node["mode"].text == "pull"):
+    if not (recognise.is_queue_entry(node) or node["mode"].text == "pull"):
         return False
     # Other tools have a `bucket_size` or a `mode` too, but not a rate such as 5/s.
     has_rate = "/" in (node["rate"].text or "")
-    share = known_share(node, shape)
+    share = recognise.known_share(node, recognise.queue_entry_shape())
     return share >= 0.5 if has_rate else share == 1 and bool(node["name"])
 
 
@@ -87,7 +77,9 @@ def _is_called_queue_yaml(document: Node) -> bool:
     if not os.path.basename(document.source.path).startswith("queue.y"):
         return False
     lists = [node for key, node in document.fields.items() if closest(key, ["queue"])]
-    return len(document.fields) == 1 and any(has_only_queue_keys(node.span.text) for node in lists)
+    return len(document.fields) == 1 and any(
+        recognise.has_only_queue_keys(node.span.text) for node in lists
+    )
 
 
 def _misplaced_queues(document: Node) -> str | None:
@@ -108,4 +100,6 @@ def strays_among(documents: list[Node], recognised: list[Node]) -> Iterator[Node
     lists = [node for document in documents for node in (document, *document.fields.values())]
     for siblings in (documents, *(node.items for node in lists if node.is_list)):
         if any(id(node) in known for node in siblings):
-            yield from (node for node in siblings if id(node) not in known and not is_foreign(node))
+            yield from (
+                node for node in siblings if id(node) not in known and not _is_foreign(node)
+            )

@@ -216,6 +216,12 @@ def has_only_queue_keys(text: str) -> bool:
     return len(keys) > 1 and "name" in keys and keys <= known and "-" in text
 
 
+def queue_entry_shape() -> Shape:
+    shape = load_schema(QueueFile.kind).root.fields["queue"].item
+    assert shape is not None
+    return shape
+
+
 def is_queue_entry(entry: Node) -> bool:
     """Whether it has a key or a rate that only queue.yaml has."""
     has_rate = re.search(r"/[smhd]$", str(entry["rate"].value)) is not None
@@ -233,10 +239,9 @@ def is_queue_yaml(document: Node, file_name: str) -> bool:
     if any(map(is_queue_entry, entries)):
         return True
     keys = {key for entry in entries for key in entry.fields}
-    entry_shape = load_schema(QueueFile.kind).root.fields["queue"].item
     return fields.keys() <= _QUEUE_YAML_TOP and (
         file_name.startswith("queue.y")
-        or any(known_share(entry, entry_shape) == 1 for entry in entries if entry_shape)
+        or any(known_share(entry, queue_entry_shape()) == 1 for entry in entries)
         or any(snake_case(key) in ("rate_limits", "max_dispatches_per_second") for key in keys)
     )
 

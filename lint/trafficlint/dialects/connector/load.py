@@ -2,16 +2,11 @@
 
 import os
 import re
+from itertools import product
 
-from trafficlint.dialects.api.data import syntax_findings
+from trafficlint.dialects.api.data import parse_file, syntax_findings
 from trafficlint.dialects.connector import KUSTOMIZATIONS
-from trafficlint.dialects.connector.objects import (
-    Index,
-    Object,
-    kinds_with_schemas,
-    objects_in,
-    parse_objects,
-)
+from trafficlint.dialects.connector.objects import Index, Object, kinds_with_schemas, objects_in
 from trafficlint.dialects.connector.spec import REFUSED, Spec, speller
 from trafficlint.dialects.dialect import Context
 from trafficlint.dialects.document import (
@@ -45,8 +40,9 @@ _SHAPE_RULES = (RuleId.MISSING_FIELD, RuleId.READ_ONLY_ATTRIBUTE, RuleId.UNKNOWN
 
 
 def load_objects(source: Source, context: Context) -> Document:
+    variables = context.facts_for(source.path).variables
     try:
-        parsed = None if has_logic(source.text) else parse_objects(source, context)
+        parsed = None if has_logic(source.text) else parse_file(source, variables)
     except ParseError as error:
         if "{{" not in source.text:
             return syntax_error(source, error, source.syntax.name) if kind_in(source) else NOT_OURS
@@ -98,13 +94,10 @@ def _not_read(source: Source, title: str, command: str) -> Document:
 def _is_a_patch(path: str, context: Context) -> bool:
     """A patch holds only a part of its object."""
     home = os.path.dirname(path)
-    for folder in (home, os.path.dirname(home)):
-        name = re.escape(display_path(path, folder))
-        for file in KUSTOMIZATIONS:
-            listing = context.source(os.path.join(folder, file))
-            sections = re.findall(
-                r"(?m)^patches\w*:.*(?:\n(?!\w).*)*", listing.text if listing else ""
-            )
+    for folder, file in product((home, os.path.dirname(home)), KUSTOMIZATIONS):
+        if listing := context.source(os.path.join(folder, file)):
+            sections = re.findall(r"(?m)^patches\w*:.*(?:\n(?!\w).*)*", listing.text)
+            name = re.escape(display_path(path, folder))
             if re.search(rf"""(?:[\s\["',]|\./){name}\b""", "".join(sections)):
                 return True
     return False
@@ -150,7 +143,7 @@ def _direct(holder: Object, written: Node, origin: Origin) -> Document:
 
 
 def _through_provider(holder: Object, written: Node, origin: Origin) -> Document:
-    fields = written.value if isinstance(written.value, dict) else {}
+    fields = written.entries
     fields["name"] = holder.name
     fields["project"] = holder.name.holding(holder.project)
     if (place := provider.TYPES[holder.type_name].place) != "global":

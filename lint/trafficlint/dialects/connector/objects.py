@@ -7,18 +7,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from trafficlint import bundled
+from trafficlint.dialects.api.data import documents_in
 from trafficlint.dialects.connector import object_kind
 from trafficlint.dialects.dialect import Context
 from trafficlint.dialects.terraform import provider
-from trafficlint.limits import LimitError
 from trafficlint.model.nearest import distance
 from trafficlint.model.reference import reference_in
 from trafficlint.sequences import all_least, grouped
 from trafficlint.shape.schema import SUFFIX
-from trafficlint.source import JSON, Source
-from trafficlint.syntax.expansion import parse
-from trafficlint.syntax.parsed import Parsed, ParseError
-from trafficlint.syntax.placeholders import find_pieces
 from trafficlint.tree import Node, Text, Unknown, digest, join
 
 _GROUP = ".cnrm.cloud.google.com/"
@@ -36,6 +32,8 @@ def kinds_with_schemas() -> set[str]:
 
 
 class Object:
+    """A Kubernetes object of one of Config Connector's kinds."""
+
     def __init__(self, node: Node) -> None:
         self.node = node
         self.kind = (node["kind"].text or "").lower()
@@ -77,11 +75,6 @@ def objects_in(documents: Iterable[Node]) -> Iterator[Object]:
                 yield Object(node)
 
 
-def parse_objects(source: Source, context: Context) -> Parsed:
-    pieces = find_pieces(source, context.facts_for(source.path).variables)
-    return parse(source, pieces, as_json=source.syntax is JSON)
-
-
 class Index:
     """The project's objects. A file is parsed only if it has the kind and the name asked for."""
 
@@ -110,10 +103,8 @@ class Index:
     def _named(self, path: str, kind: str, name: Text) -> list[Object]:
         if path not in self._objects:
             source = self._context.source(path)
-            try:
-                documents = parse_objects(source, self._context).documents if source else []
-            except (ParseError, LimitError):
-                documents = []
+            variables = self._context.facts_for(path).variables
+            documents = documents_in(source, variables) if source else []
             self.note(path, objects_in(documents))
         return self._objects[path].get((kind, name), [])
 

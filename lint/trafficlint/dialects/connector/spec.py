@@ -46,20 +46,16 @@ class Spec:
         return "serviceName" if key == "serviceRef" else key.removesuffix("Ref")
 
     def _mapping(self, node: Node, shape: Shape) -> dict[str, Node]:
-        written = node.value if isinstance(node.value, dict) else {}
-        if node.unknown:
-            written = {REST: node[REST]}
+        written = {REST: node[REST]} if node.unknown else node.entries
         return {
             self._name_of(key): self._value(child, shape.fields.get(key), key)
             for key, child in written.items()
         }
 
     def _value(self, node: Node, shape: Shape | None, key: str) -> Node:
-        if shape is None or not (node.is_list or node.is_mapping):
-            return node
-        if node.is_list:
+        if shape and node.is_list:
             return node.holding([self._value(item, shape.item, key) for item in node.items])
-        if not shape.fields:
+        if not (shape and shape.fields and node.is_mapping):
             return node
         if "external" in shape.fields:
             return self._one_of(node, ["name", "external"], lambda way: self._link(node, way, key))
@@ -74,12 +70,13 @@ class Spec:
             value = read(given[0])
             return Node(value.value, *value.span, node.key, node.key_start, node.key_end)
         is_open = not node[REST].absent or any(node[way].unknown and not node[way] for way in given)
-        if not is_open:
-            names = series([f"`{way}`" for way in given or ways], "and" if given else "or")
-            message = f"{names} are set together" if given else f"this reference has no {names}"
-            at, help = (node[given[1]].key_span, "keep one") if given else (node, "add one")
-            rule = RuleId.INVALID_VALUE if given else RuleId.MISSING_FIELD
-            self.findings.append(found(at, message, help=help, rule=rule))
+        if given and not is_open:
+            names = series([f"`{way}`" for way in given])
+            at, message = node[given[1]].key_span, f"{names} are set together"
+            self.findings.append(found(at, message, help="keep one", rule=RuleId.INVALID_VALUE))
+        elif not is_open:
+            message = f"this reference has no {series([f'`{way}`' for way in ways], 'or')}"
+            self.findings.append(found(node, message, help="add one", rule=RuleId.MISSING_FIELD))
         return node.holding(INVALID.depending_on(node.plain()))
 
     def _choice(self, node: Node, way: str, shape: Shape) -> Node:

@@ -5,15 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from trafficlint.dialects.api.data import documents_in
 from trafficlint.dialects.connector import KUSTOMIZATIONS
 from trafficlint.dialects.connector.load import kind_in
 from trafficlint.dialects.connector.objects import TYPE_NAMES
 from trafficlint.dialects.dialect import Context
 from trafficlint.dialects.document import Unmodelled, text_digest
-from trafficlint.limits import LimitError
 from trafficlint.source import Source, Span
-from trafficlint.syntax.expansion import parse
-from trafficlint.syntax.parsed import ParseError
 from trafficlint.tree import Node, digest
 
 _LISTS = ("resources", "bases", "components")
@@ -68,26 +66,17 @@ def _path_in(entry: Node) -> str:
     return os.path.normpath(os.path.join(os.path.dirname(entry.source.path), str(entry.value)))
 
 
-def _documents(source: Source) -> list[Node]:
-    try:
-        return parse(source, None, as_json=False).documents
-    except (ParseError, LimitError):
-        return []
-
-
 def _tree(source: Source) -> Node:
-    return next(iter(_documents(source)), Node({}, source, 0, 0))
+    return next(iter(documents_in(source, {})), Node({}, source, 0, 0))
 
 
 def _grants(source: Source) -> Iterator[Unmodelled]:
     """The IAM objects that are about one of ours."""
-    for document in _documents(source):
+    for document in documents_in(source, {}):
         spec, kind = document["spec"], str(document["kind"].text)
         if kind.startswith("IAM") and str(spec["resourceRef"]["kind"].text).lower() in TYPE_NAMES:
-            content = digest(spec.plain())
-            yield Unmodelled(
-                f"an {kind}", spec.place, content, "IAM is not modelled", is_dormant=True
-            )
+            content, reason = digest(spec.plain()), "IAM is not modelled"
+            yield Unmodelled(f"an {kind}", spec.place, content, reason, is_dormant=True)
 
 
 def _namespaces(sources: Iterable[Source]) -> Iterator[Unmodelled]:

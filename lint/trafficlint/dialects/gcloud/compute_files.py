@@ -3,6 +3,7 @@
 import re
 
 from trafficlint.dialects.api import YAML_BODY
+from trafficlint.dialects.api.data import documents_in
 from trafficlint.dialects.document import Document, Import
 from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.documents import load_content
@@ -12,12 +13,9 @@ from trafficlint.dialects.gcloud.place import Choice, Fork
 from trafficlint.dialects.gcloud.state import EXPORTED, file_named
 from trafficlint.dialects.gcloud.steps import Operation
 from trafficlint.dialects.gcloud.values import Value, ending_line, has_text, standing_for
-from trafficlint.limits import LimitError
 from trafficlint.model.resource import ComputeResource, Resource
 from trafficlint.rule_ids import RuleId
-from trafficlint.source import JSON, Source, Span
-from trafficlint.syntax.expansion import parse
-from trafficlint.syntax.parsed import ParseError
+from trafficlint.source import Source, Span
 from trafficlint.tree import REST, digest
 from trafficlint.wording import quote
 
@@ -56,13 +54,13 @@ def _import_one(call: Invocation, named: Resource, content: Value | None) -> Non
         document = load_content(line.texts, content, origin, type(named))
     if not (content and document.resources):
         step = call.step(Operation.HAND_OVER, named)
-        said = digest(step.digest, of_contents(call.state, (content,) if content else ()))
+        given = digest(step.digest, of_contents(call.state, (content,) if content else ()))
         source = call.state.whole_files.get(content[0].text) if content else None
         if source and content and not has_text(content):
             call.documents.append(Document(imports=[Import(source.path, line.at, type(named))]))
             _compare_names(line, named, _name_in(source), line.span(line.operands[0]), source.name)
         call.record(document, Operation.HAND_OVER)
-        call.events.append(step._replace(digest=said, overwrites=source is not None))
+        call.events.append(step._replace(digest=given, overwrites=source is not None))
     elif content[0].text == EXPORTED:
         mask = [(field,) for field in document.resources[0].node.fields]
         call.record(document, Operation.UPDATE, mask)
@@ -74,10 +72,7 @@ def _import_one(call: Invocation, named: Resource, content: Value | None) -> Non
 
 def _name_in(source: Source) -> str | None:
     """The name in one of the project's files, unless it is a placeholder."""
-    try:
-        documents = parse(source, as_json=source.syntax is JSON).documents
-    except (ParseError, LimitError):
-        return None
+    documents = documents_in(source, {})
     name = documents[0]["name"].text if documents else None
     return name if re.fullmatch(r"[a-z][a-z\d-]*", name or "") else None
 

@@ -109,7 +109,7 @@ def check(line: CommandLine, command: str) -> None:
         _need(line, _REQUIRED[command])
     for name in _PERCENTAGES:
         value, text = line.value(name), line.text(name) or ""
-        if value and text.isdecimal() and len(text) < 9 and int(text) > 100:
+        if value and text.isdecimal() and float(text) > 100:
             message = f"`{name}` is {text}, above the maximum of 100"
             line.refuse(line.span(value), message, "give a percentage", rule=RuleId.OUT_OF_RANGE)
     if not line.findings:

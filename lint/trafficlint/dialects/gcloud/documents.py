@@ -18,6 +18,9 @@ from trafficlint.source import DATA, JSON, Span, data_syntax
 from trafficlint.syntax.placeholders import has_logic
 from trafficlint.tree import Text, digest, filled
 
+# Text after which a hole is only a part of one value.
+_WITHIN_A_VALUE = r"""(:[ \t]|"|-[ \t]|\w)[^\n]*\Z|\A[^\n]+\Z"""
+
 
 def load_content(
     texts: Texts, content: Value, origin: Origin, kind: type[Resource] | None = None
@@ -28,10 +31,8 @@ def load_content(
     source, content = texts.in_one_file(content)
     document = load_text(source, with_placeholders(content, origin.facts.variables), origin, kind)
     # A hole may stand for commas, quotes or lines, so the text proves nothing by not parsing.
-    has_loose_hole = not isinstance(text, str) and not all(
-        re.search(r"""(:[ \t]|"|-[ \t]|\w)[^\n]*\Z|\A[^\n]*\Z""", before[-200:]) and before
-        for before in text.parts[:-1]
-    )
+    before_holes = () if isinstance(text, str) else text.parts[:-1]
+    has_loose_hole = not all(re.search(_WITHIN_A_VALUE, part[-200:]) for part in before_holes)
     if has_loose_hole and is_broken(document):
         return _unreadable(Span(source, *extent(content[:1])), text)
     return document
@@ -40,8 +41,8 @@ def load_content(
 def _unreadable(at: Span, text: Text) -> Document:
     reason = "puts its configuration together in a way that only a run can show"
     holes = [] if isinstance(text, str) else [text.holes, text.origins]
-    said = digest(normalised(filled(text, "\ue000")), holes)
-    part = Unmodelled("configuration in a script", at, said, "only a run can show it")
+    content = digest(normalised(filled(text, "\ue000")), holes)
+    part = Unmodelled("configuration in a script", at, content, "only a run can show it")
     # Beside anything that is read, the script as a whole is not skipped.
     return Document(unknowns=[f"the text at {at.location}"], skipped=reason, unmodelled=[part])
 

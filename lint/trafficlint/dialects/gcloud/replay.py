@@ -8,13 +8,7 @@ from typing import NamedTuple
 from trafficlint import limits
 from trafficlint.dialects.document import Document, Unmodelled, Update
 from trafficlint.dialects.gcloud.place import Branches, Fork
-from trafficlint.dialects.gcloud.steps import (
-    Edited,
-    Operation,
-    Step,
-    can_coincide,
-    implies,
-)
+from trafficlint.dialects.gcloud.steps import Edited, Operation, Step, can_coincide, implies
 from trafficlint.dialects.gcloud.unmodelled import unmodelled_steps
 from trafficlint.dialects.gcloud.updates import update_of
 from trafficlint.finding import Finding, found
@@ -24,6 +18,7 @@ from trafficlint.rule_ids import RuleId
 from trafficlint.tree import ABSENT, REST, Node, Unknown
 
 _DEFINING = (Operation.CREATE, Operation.REPLACE)
+_Deploys = Sequence[tuple[Node, Branches]]
 _LIVE = Unknown.named("the live resource", optional=True)
 
 
@@ -39,6 +34,19 @@ class _Ending(NamedTuple):
     edit: Step | None = None
     # The updates and edits so far, if the script has not defined it.
     changes: tuple[Step, ...] = ()
+
+    def resource(self, deploys: _Deploys = (), *, is_conditional: bool = False) -> Resource:
+        assert self.first is not None
+        assert self.origin is not None
+        kind, branches = type(self.first.resource), self.first.branches
+        on_same_run = (at for at, others in deploys if can_coincide(others, branches))
+        origin = self.origin._replace(
+            is_conditional=is_conditional,
+            paused=self.paused,
+            branches=(*self.branches.items(),),
+            queue_yaml_deploy=next(on_same_run, None) if kind is Queue else None,
+        )
+        return kind(self.node, origin)
 
 
 class _Log(NamedTuple):
@@ -77,9 +85,7 @@ def _is_retry(step: Step, last: Step) -> bool:
     )
 
 
-def replay(
-    steps: Sequence[Step], deploys: Sequence[tuple[Node, Branches]], parts: Sequence[Unmodelled]
-) -> Document:
+def replay(steps: Sequence[Step], deploys: _Deploys, parts: Sequence[Unmodelled]) -> Document:
     """`parts` speak of the steps' resources, and come back speaking of what those become."""
     choices, teardown = _choices(steps), _teardown(steps)
     log = _Log([], [])
@@ -93,14 +99,14 @@ def replay(
         endings = _endings(lasting, choices, log)
         if endings is None:
             alone = [_applied(_Ending({}), step)[0] for step in history]
-            log.fragments.extend(_resources(alone, (), False))
+            log.fragments.extend(ending.resource() for ending in alone if ending.first)
             unknowns.append(f"which branches change {history[0].resource.title}")
-        distinct = _distinct([ending for ending in endings or () if ending.first])
-        is_conditional = len(distinct) > 1 or not all(ending.first for ending in endings or ())
+            endings = []
+        distinct = _distinct([ending for ending in endings if ending.first])
+        is_conditional = len(distinct) > 1 or not all(ending.first for ending in endings)
         earlier = len(resources)
-        for ending, resource in zip(
-            distinct, _resources(distinct, deploys, is_conditional), strict=True
-        ):
+        for ending in distinct:
+            resource = ending.resource(deploys, is_conditional=is_conditional)
             if ending.changes:
                 updates.append(update_of(resource, ending.changes))
             # Flags that add to a Compute resource must not compete with its definition.
@@ -156,19 +162,19 @@ def _endings(history: list[Step], choices: set[Fork], log: _Log) -> list[_Ending
                 # Google has to accept a whole definition even if the next one replaces it.
                 log.fragments.append(ending.first.resource)
                 log.findings.extend(_undone(ending, step))
-            elif step.operation is Operation.DELETE:
-                log.fragments.extend(_resources([ending], (), False))
+            elif ending.first and step.operation is Operation.DELETE:
+                log.fragments.append(ending.resource())
             after, edited = _applied(ending, step)
             if edited:
                 is_whole = _is_whole(ending, step)
                 verdicts.append(edited if is_whole else edited._replace(refusal=None))
                 if is_whole and edited.is_invalid:
-                    log.fragments.extend(_resources([after], (), False))
+                    log.fragments.append(after.resource())
             following += [*others, after]
         if verdicts:
             is_refused = all(each.refusal for each in verdicts)
-            said = [verdicts[0].refusal] if is_refused else verdicts[0].notes
-            log.findings.extend((finding, step.resource) for finding in said if finding)
+            findings = [verdicts[0].refusal] if is_refused else verdicts[0].notes
+            log.findings.extend((finding, step.resource) for finding in findings if finding)
         endings = following
         if len(endings) > limits.SCRIPT_ALTERNATIVES:
             return None
@@ -259,26 +265,8 @@ def _distinct(endings: list[_Ending]) -> list[_Ending]:
     if len(endings) == 1:
         return endings
     kept: dict[str, _Ending] = {}
-    for ending in sorted(endings, key=lambda e: bool(e.origin and e.origin.is_update)):
+    for ending in sorted(endings, key=lambda each: bool(each.changes)):
         others = [*kept.values()][: limits.SCRIPT_ALTERNATIVES]
-        is_update = ending.origin and ending.origin.is_update
-        if not (is_update and any(_is_within(ending, other) for other in others)):
+        if not (ending.changes and any(_is_within(ending, other) for other in others)):
             kept.setdefault(repr((ending.node.plain(), ending.paused is None)), ending)
     return sorted(kept.values(), key=lambda ending: ending.node.start)
-
-
-def _resources(
-    endings: list[_Ending], deploys: Sequence[tuple[Node, Branches]], is_conditional: bool
-) -> Iterator[Resource]:
-    for branches, first, node, origin, paused, *_ in endings:
-        if first is None or origin is None:
-            continue
-        kind = type(first.resource)
-        on_same_run = (at for at, branches in deploys if can_coincide(branches, first.branches))
-        origin = origin._replace(
-            is_conditional=is_conditional,
-            paused=paused,
-            branches=(*branches.items(),),
-            queue_yaml_deploy=next(on_same_run, None) if kind is Queue else None,
-        )
-        yield kind(node, origin)

@@ -12,6 +12,7 @@ from trafficlint.model.resource import Resource
 from trafficlint.rule_ids import RuleId
 from trafficlint.wording import duration
 
+_Events = Sequence[Step | Wait]
 _SETTLING_SECONDS = 60
 # How many commands on a queue are searched, before a change and after it.
 _REACH = 40
@@ -19,7 +20,7 @@ _ROUTING = ("httpTarget", "uriOverride")
 _PROCEDURE = f"pause the queue, change it, sleep {_SETTLING_SECONDS}, then resume it"
 
 
-def check_order(events: Sequence[Step | Wait]) -> Iterator[tuple[Finding, Resource]]:
+def check_order(events: _Events) -> Iterator[tuple[Finding, Resource]]:
     # Under None are the waits, and the commands that may be on any queue.
     places: dict[object, list[int]] = defaultdict(list)
     for index, event in enumerate(events):
@@ -33,10 +34,16 @@ def check_order(events: Sequence[Step | Wait]) -> Iterator[tuple[Finding, Resour
         name = step.resource.identity.name
         series = (places[name], places[None]) if isinstance(name, str) else (range(len(events)),)
         near = sorted(other for each in series for other in _around(index, each))
-        before = [events[other] for other in near if other < index]
-        after = [events[other] for other in near if other > index]
-        is_creation = step.operation is Operation.CREATE
-        if finding := _recreated(step, before) if is_creation else _unpaused(step, before, after):
+        on_same_run = [
+            other for other in near if can_coincide(events[other].branches, step.branches)
+        ]
+        before = [events[other] for other in on_same_run if other < index]
+        after = [events[other] for other in on_same_run if other > index]
+        if step.operation is Operation.CREATE:
+            finding = _recreated(step, before)
+        else:
+            finding = _unpaused(step, before, after, [events[other] for other in near])
+        if finding:
             yield finding, step.resource
 
 
@@ -62,7 +69,7 @@ def _changes_routing(step: Step) -> bool:
     return any(path[:2] == _ROUTING[: len(path)] for path in step.mask)
 
 
-def _on_queue(step: Step, events: Sequence[Step | Wait], *, surely: bool = False) -> list[Step]:
+def _on_queue(step: Step, events: _Events, *, surely: bool = False) -> list[Step]:
     """The steps that name the same queue, or may."""
     ours = step.resource.identity
 
@@ -76,9 +83,9 @@ def _on_queue(step: Step, events: Sequence[Step | Wait], *, surely: bool = False
     return [*filter(is_same, queues)]
 
 
-def _recreated(step: Step, before: Sequence[Step | Wait]) -> Finding | None:
+def _recreated(step: Step, before: _Events) -> Finding | None:
     for other in _on_queue(step, before, surely=True):
-        if other.operation is Operation.DELETE and can_coincide(other.branches, step.branches):
+        if other.operation is Operation.DELETE:
             return found(
                 step.at,
                 f"{step.resource.title} is created after it is deleted",
@@ -90,11 +97,9 @@ def _recreated(step: Step, before: Sequence[Step | Wait]) -> Finding | None:
     return None
 
 
-def _unpaused(
-    step: Step, before: Sequence[Step | Wait], after: Sequence[Step | Wait]
-) -> Finding | None:
-    related = _on_queue(step, [*before, *after])
-    earlier = [s for s in _on_queue(step, before) if can_coincide(s.branches, step.branches)]
+def _unpaused(step: Step, before: _Events, after: _Events, nearby: _Events) -> Finding | None:
+    """`before` and `after` are on a run with the step, and `nearby` on any."""
+    earlier = _on_queue(step, before)
     creations = [
         s for s in _on_queue(step, earlier, surely=True) if s.operation is Operation.CREATE
     ]
@@ -104,16 +109,11 @@ def _unpaused(
     title = step.resource.title
     switches = [s for s in earlier if s.operation in (Operation.PAUSE, Operation.RESUME)]
     if not switches or switches[-1].operation is Operation.RESUME:
-        operations = {other.operation for other in related}
+        operations = {other.operation for other in _on_queue(step, nearby)}
         # A setup script sets the same routing on every run; a menu leaves the order to its user.
-        is_usual = Operation.CREATE in operations or (
-            not switches and {Operation.PAUSE, Operation.RESUME} <= operations
-        )
-        is_late = any(
-            s.operation is Operation.PAUSE
-            for s in _on_queue(step, after)
-            if can_coincide(s.branches, step.branches)
-        )
+        is_menu = not switches and {Operation.PAUSE, Operation.RESUME} <= operations
+        is_usual = Operation.CREATE in operations or is_menu
+        is_late = any(other.operation is Operation.PAUSE for other in _on_queue(step, after))
         return found(
             step.at,
             f"the HTTP routing of {title} changes while it is running",
@@ -125,9 +125,9 @@ def _unpaused(
     return _resumed_early(step, switches[-1], after)
 
 
-def _resumed_early(step: Step, pause: Step, after: Sequence[Step | Wait]) -> Finding | None:
+def _resumed_early(step: Step, pause: Step, after: _Events) -> Finding | None:
     waited, title = 0.0, step.resource.title
-    for event in (event for event in after if can_coincide(event.branches, step.branches)):
+    for event in after:
         if isinstance(event, Wait):
             # A sleep in a loop or under a condition may last any time.
             waited += event.seconds if implies(step.branches, event.branches) else _SETTLING_SECONDS

@@ -7,6 +7,7 @@ from trafficlint.dialects.gcloud.steps import Operation, Step, Wait
 from trafficlint.model.resource import Resource
 from trafficlint.tree import digest
 
+_NOT_MADE_HERE = "it changes a resource that the script does not make"
 _REASONS = {
     Operation.DELETE: "it deletes the resource",
     Operation.HAND_OVER: "the script does not show the text that it imports",
@@ -24,13 +25,11 @@ def unmodelled_steps(
         conditions = step.place.conditions(name, creates=creates)
         stays_paused = result is not None and result.origin.paused is step.resource.node
         if not is_shown or (step.operation in _REASONS and not stays_paused):
-            reason = _REASONS.get(
-                step.operation, "it changes a resource that the script does not make"
-            )
+            reason = _REASONS.get(step.operation, _NOT_MADE_HERE)
             if is_import := step.operation is Operation.HAND_OVER and step.overwrites:
                 reason = "it decides where its file applies"
-            said = digest(step.digest, conditions)
-            yield Unmodelled(step.title, step.at, said, reason, result, deploys_a_file=is_import)
+            content = digest(step.digest, conditions)
+            yield Unmodelled(step.title, step.at, content, reason, result, deploys_a_file=is_import)
         elif conditions:
             key, reason = f"the conditions of {step.title}", "only a run can show whether they hold"
             yield Unmodelled(key, step.at, digest(conditions), reason, result)
@@ -49,9 +48,9 @@ def unmodelled_pauses(events: Sequence[Step | Wait]) -> Iterator[Unmodelled]:
             paused[name] = len(waits), []
         elif name in paused and event.operation is Operation.RESUME:
             start, between = paused.pop(name)
-            said = digest(between, sum(waits[start:]))
+            content = digest(between, sum(waits[start:]))
             key = f"the wait before {event.title}"
-            yield Unmodelled(key, event.at, said, "tasks are held back meanwhile")
+            yield Unmodelled(key, event.at, content, "tasks are held back meanwhile")
         elif name in paused:
             start, between = paused[name]
             between.append(f"{event.title} after {sum(waits[start:])}")

@@ -8,7 +8,7 @@ from trafficlint.dialects.gcloud.steps import Step
 from trafficlint.model.resource import Resource
 from trafficlint.tree import Node
 
-_RATE = ("rateLimits", "maxDispatchesPerSecond")
+_RATE, _BURST = ("rateLimits", "maxDispatchesPerSecond"), ("rateLimits", "maxBurstSize")
 
 
 def update_of(resource: Resource, steps: Sequence[Step]) -> Update:
@@ -18,24 +18,15 @@ def update_of(resource: Resource, steps: Sequence[Step]) -> Update:
 
 def _applied(steps: Sequence[Step], node: Node) -> Node:
     for step in steps:
-        after, edited = step.applied_to(node)
+        # Cloud Tasks works out the burst size anew from the rate.
+        mask = [*step.mask, _BURST] if _RATE in step.mask else step.mask
+        after, edited = step._replace(mask=mask).applied_to(node)
         # The definition may have been written or exported after this edit was first made.
         if not (edited and (edited.is_repeated or _repeats_a_name(after))):
             node = after
-        if _RATE in step.mask and step.resource.node["rateLimits"]["maxBurstSize"].absent:
-            node = _without_burst_size(node)
     return node
 
 
 def _repeats_a_name(node: Node) -> bool:
     names = [matcher["name"].partial_text for matcher in node["pathMatchers"].items if matcher]
     return len({*names}) < len(names)
-
-
-def _without_burst_size(node: Node) -> Node:
-    """Cloud Tasks works it out anew from the rate."""
-    limits = node["rateLimits"]
-    if "maxBurstSize" not in limits.fields:
-        return node
-    kept = {key: field for key, field in limits.entries.items() if key != "maxBurstSize"}
-    return node.holding(node.entries | {"rateLimits": limits.holding(kept)})

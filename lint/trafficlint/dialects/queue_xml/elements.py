@@ -18,7 +18,7 @@ class Element:
         self.texts: list[str] = []
 
 
-class _Builder:
+class _ElementBuilder:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.data = source.text.encode(errors="replace")
@@ -62,7 +62,7 @@ def _refuse_doctype(*_: object) -> None:
 
 
 def parse_xml(source: Source) -> Element:
-    builder = _Builder(source)
+    builder = _ElementBuilder(source)
     parser = builder.parser
     parser.StartElementHandler = builder.start
     parser.EndElementHandler = builder.end

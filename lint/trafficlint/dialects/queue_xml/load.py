@@ -21,6 +21,7 @@ from trafficlint.wording import quote
 _BLOCKS = (ROOT, "queue", "retry-parameters")
 # An underscore is as wrong here as a hyphen is in queue.yaml.
 _SWAP = str.maketrans("-_", "_-")
+_refusal = partial(found, label=DEPLOY_REFUSES)
 
 
 def load_queue_xml(source: Source, facts: Facts) -> Document:
@@ -33,39 +34,33 @@ def load_queue_xml(source: Source, facts: Facts) -> Document:
     except ParseError as error:
         return syntax_error(source, error, "XML")
     except DoctypeError:
-        offset = source.text.find("<!DOCTYPE")
-        return refused(
-            source, "it has a DTD", "delete the DOCTYPE, and write out any entity", offset
-        )
+        help = "delete the DOCTYPE, and write out any entity"
+        return refused(source, "it has a DTD", help, source.text.find("<!DOCTYPE"))
     if root.name != ROOT:
         message, help = f"the root element is {quote(root.name)}", f"put the queues in <{ROOT}>"
-        return broken(
-            found(root.tag, message, label=DEPLOY_REFUSES, help=help, rule=RuleId.SYNTAX_ERROR)
-        )
-    reader = _Reader(facts)
-    tree = reader.node(root)
-    reader.check_file(tree)
+        return broken(_refusal(root.tag, message, help=help, rule=RuleId.SYNTAX_ERROR))
+    maker = _TreeMaker(facts)
+    tree = maker.node(root)
+    maker.check_file(tree)
     explain = partial(Finding.reworded, change=_in_xml)
     origin = Origin(Traits(), facts, spell=lambda name: name.replace("_", "-"), explain=explain)
     document = build(QueueFile, tree, origin)
-    own = [(finding, document.resources[0]) for finding in reader.findings]
-    return document._replace(findings=[*own, *document.findings], unknowns=[*reader.unknowns])
+    own = [(finding, document.resources[0]) for finding in maker.findings]
+    return document._replace(findings=[*own, *document.findings], unknowns=[*maker.unknowns])
 
 
 def _in_xml(text: str) -> str:
     return re.sub(r"`(\w+): ([^`]+)`", r"`<\1>\2</\1>`", text).replace("queue.yaml", "queue.xml")
 
 
-class _Reader:
+class _TreeMaker:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self.findings: list[Finding] = []
         self.unknowns: dict[str, None] = {}
 
-    def refuse(
-        self, node: Node, message: str, help: str, rule: RuleId = RuleId.INVALID_VALUE
-    ) -> None:
-        self.findings.append(found(node, message, label=DEPLOY_REFUSES, help=help, rule=rule))
+    def refuse(self, node: Node, message: str, help: str, rule: RuleId) -> None:
+        self.findings.append(_refusal(node, message, help=help, rule=rule))
         node.value = INVALID.depending_on(node.plain())
 
     def node(self, element: Element) -> Node:
@@ -91,9 +86,8 @@ class _Reader:
                 fields.setdefault(name, node.holding(queues))
                 queues.append(node)
             elif fields.setdefault(name, node) is not node:
-                self.refuse(
-                    node, f"{quote(child.name)} is set twice", "keep one", RuleId.DUPLICATE_KEY
-                )
+                message = f"{quote(child.name)} is set twice"
+                self.refuse(node, message, "keep one", RuleId.DUPLICATE_KEY)
         return fields
 
     def value(self, name: str, text: str) -> Text:
@@ -115,11 +109,11 @@ class _Reader:
         """What queue.yaml takes, and queue.xml does not."""
         queues, limit = root["queue"].items, root["total_storage_limit"]
         if limit and queues and limit.start > queues[0].start:
-            self.refuse(limit, "`total_storage_limit` comes after a queue", "move it to the top")
+            message = "`total_storage_limit` comes after a queue"
+            self.refuse(limit, message, "move it to the top", RuleId.INVALID_VALUE)
         for name, _ in repeats((queue["name"] for queue in queues), lambda name: name.text or None):
-            self.refuse(
-                name, f"queue {quote(name.text)} is listed twice", "keep one, or rename one"
-            )
+            message = f"queue {quote(name.text)} is listed twice"
+            self.refuse(name, message, "keep one, or rename one", RuleId.INVALID_VALUE)
         for slots in (queue["max_concurrent_requests"] for queue in queues):
             if re.fullmatch(r"-0*[1-9][0-9]*", slots.text or ""):
                 message = "`max_concurrent_requests` is negative"

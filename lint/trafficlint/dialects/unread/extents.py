@@ -3,10 +3,6 @@
 import re
 
 
-def whole_file(text: str, at: int) -> str:
-    return text
-
-
 def yaml_document(text: str, at: int) -> str:
     """The YAML document around an offset."""
     end = text.find("\n---", at)

@@ -10,10 +10,10 @@ from trafficlint.dialects.dialect import matches, offsets_of, syntax_among
 from trafficlint.dialects.document import NOT_OURS, Document, unread
 from trafficlint.dialects.unread import FORM_HINT, OTHER_FILES
 from trafficlint.model.resource import Resource
-from trafficlint.source import JSON, Source, Span
+from trafficlint.source import JSON, YAML, Source, Span
 
 if TYPE_CHECKING:
-    from trafficlint.dialects.unread.forms import Form
+    from trafficlint.dialects.unread.forms import UnreadForm
 
 # A SARIF, JSON or Code Quality report quotes the commands and pages that it is about.
 _REPORT = r'\A\s*(?:\{\s*"(?:\$schema": *"[^"]*sarif|findings")|\[\s*\{\s*"description")'
@@ -28,14 +28,14 @@ _MOST_DEFINITIONS = 1000
 
 
 @lru_cache(maxsize=256)
-def _forms_for(suffixes: str) -> tuple[list["Form"], str]:
+def _forms_for(suffixes: str) -> tuple[list["UnreadForm"], str]:
     from trafficlint.dialects.unread.forms import FORMS
 
     forms = [form for form in FORMS if re.search(form.names, suffixes)]
     return forms, "|".join(form.pattern for form in forms)
 
 
-def _definitions(source: Source, data: bytes, form: "Form") -> Iterator[Span]:
+def _definitions(source: Source, data: bytes, form: "UnreadForm") -> Iterator[Span]:
     if form.needs and not matches(form.needs, data):
         return
     for start, end in offsets_of(form.pattern, source.text, _MOST_DEFINITIONS):
@@ -43,19 +43,19 @@ def _definitions(source: Source, data: bytes, form: "Form") -> Iterator[Span]:
         is_correct = form.correct and re.fullmatch(form.correct, source.text[start:end])
         if is_correct or re.match(_TALK, source.text[line.start : start][:400]):
             continue
-        if not (form.unless and re.search(form.unless, form.extent(source.text, start))):
+        if not (form.unless and re.search(form.unless, form.text_at(source, start))):
             text = source.text[start:end]
             indent = len(text) - len(text.lstrip(" \t-{,"))
             yield Span(source, start + indent, min(end, line.end))
 
 
-def forms_in(path: str, data: bytes) -> list["Form"]:
+def forms_in(path: str, data: bytes) -> list["UnreadForm"]:
     """Those that a file of this name may have. Empty if its text has none of them."""
     if not matches(FORM_HINT, data) or matches(_REPORT, data[:200]):
         return []
     name = os.path.basename(path).lower()
     forms, any_form = _forms_for("." + name.partition(".")[2])
-    return forms if forms and matches(any_form, data) and not re.search(_TESTS, name) else []
+    return forms if matches(any_form, data) and not re.search(_TESTS, name) else []
 
 
 def unread_in(
@@ -67,12 +67,9 @@ def unread_in(
     """`data` is the file as UTF-8, and `neighbours` gives those of its folder."""
     if not (forms := forms_in(path, data)):
         return NOT_OURS
-    name = os.path.basename(path).lower()
-    source = Source(path, data.decode(errors="replace"))
-    source.syntax = syntax_among(OTHER_FILES, path) or (
-        JSON if name.endswith(".json") else source.syntax
-    )
-    found: list[tuple[Span, Form]] = []
+    syntax = syntax_among(OTHER_FILES | {".json": JSON}, path) or YAML
+    source = Source(path, data.decode(errors="replace"), syntax)
+    found: list[tuple[Span, UnreadForm]] = []
     for form in forms:
         spans = [*_definitions(source, data, form)]
         if not spans or any(map(is_defined, form.unless_defined)):
@@ -83,7 +80,7 @@ def unread_in(
     if not found:
         return NOT_OURS
     at, form = min(found, key=lambda pair: pair[0].start)
-    extents = dict.fromkeys(each.extent(source.text, span.start) for span, each in found)
+    extents = dict.fromkeys(each.text_at(source, span.start) for span, each in found)
     document = unread(at, form.title, form.help, "\n".join(extents))
     if form.sample and all(re.search(form.sample, extent) for extent in extents):
         return document._replace(findings=(), skipped="is a provider's sample, which is not read")
