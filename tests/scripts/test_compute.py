@@ -2,9 +2,8 @@
 
 import pytest
 
-from trafficlint.dialects.gcloud import compute_flags, surface, task_creation
+from trafficlint.dialects.gcloud import KIND_OF, compute_flags, surface, task_creation
 from trafficlint.dialects.gcloud.command_line import UNKNOWN_TRACK
-from trafficlint.dialects.gcloud.compute import KIND_OF
 from trafficlint.shape.schema import load_schema
 
 SERVICE = "backend-services create web --global --health-checks=h"

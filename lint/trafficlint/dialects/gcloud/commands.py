@@ -59,7 +59,10 @@ class Commands:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self.calls: list[Invocation] = []
+        # Where the latest gcloud command ends, if a flag on the next line may be meant for it.
         self._last_end = 0
+        # What `recognise` found last, for `observe` to go on with.
+        self._gcloud: GcloudWords | None = None
 
     def recognise(self, words: list[Value]) -> str | None:
         if _WAITING.search(known(words[0]) or ""):
@@ -68,8 +71,8 @@ class Commands:
             return "flag"
         if _tasks_api_url(words):
             return "curl call"
-        gcloud = find_gcloud(words, _PRODUCTS)
-        return _command_in(gcloud) if gcloud else None
+        self._gcloud = find_gcloud(words, _PRODUCTS)
+        return _command_in(self._gcloud) if self._gcloud else None
 
     def _call(self, name: str, at: Span, state: State, place: Place) -> Invocation:
         """Record a call that has no flags."""
@@ -136,7 +139,7 @@ class Commands:
         return next((event for event in call.events if isinstance(event, Step)), None)
 
     def _line(self, command: str, words: list[Value], state: State) -> CommandLine:
-        gcloud = find_gcloud(words, _PRODUCTS)
+        gcloud = self._gcloud
         assert gcloud is not None
         words = _with_guide_values(_with_markers_unknown(words, state), self.facts)
         flags = surface.flags_of(command, UNKNOWN_TRACK) or {}

@@ -43,9 +43,7 @@ def of_word(state: "State", word: Value) -> object:
 def _of_files(state: "State", path: Value) -> Iterator[object]:
     for source in state.files_matching(path):
         state.spend(1)
-        stamp, names = state.paths.contents(source)
-        used = sorted(name for name in names & state.exported if state.get(name))
-        yield stamp, [(name, texts_of(state.lookup(name))) for name in used]
+        yield state.paths.contents(source).digest, state.exported_to(source)
 
 
 def of_text(state: "State", start: int, end: int) -> str:
