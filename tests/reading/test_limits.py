@@ -29,6 +29,48 @@ def test_refusal_names_the_limit(repo, name):
     assert limit in by_path[name]["message"]
 
 
+# Each gives a map that has so much of what the limit counts.
+AT_A_LIMIT = [
+    ("NESTING_DEPTH", "a.yaml", lambda n: f"{HEAD}COMMENT: {'[' * (n - 1)}{']' * (n - 1)}"),
+    ("NESTING_DEPTH", "a.yaml", lambda n: f"{HEAD}COMMENT: {'{a: ' * (n - 1)}{'}' * (n - 1)}"),
+    ("NESTING_DEPTH", "a.json", lambda n: f"{JSON_HEAD}{'[' * (n - 1)}{']' * (n - 1)}}}"),
+    (
+        "NESTING_DEPTH",
+        "a.yaml",
+        lambda n: f"{HEAD}UNKNOWN: &a {{b: [1]}}\nCOMMENT: {'[' * (n - 3)}*a{']' * (n - 3)}",
+    ),
+    ("VALUES_PER_FILE", "a.yaml", lambda n: f"{HEAD}COMMENT: [{'1, ' * (n - 5)}]"),
+    ("VALUES_PER_FILE", "a.yaml", lambda n: HEAD + "#\n" * (n - 3)),
+    ("VALUES_PER_FILE", "a.yaml", lambda n: HEAD + "# " + "," * n),
+    ("VALUES_PER_FILE", "a.json", lambda n: f"{JSON_HEAD}[{'1, ' * (n - 5)}1]}}"),
+    ("ALIASED_VALUES", "a.yaml", lambda n: f"{HEAD}COMMENT: [&a 1{', *a' * n}]"),
+    ("PLACEHOLDER_USES", "a.yaml", lambda n: f"{HEAD}description: {'$V' * n}"),
+    (
+        "PLACEHOLDERS",
+        "a.yaml",
+        lambda n: f"{HEAD}description: " + "".join(f"$V{each}" for each in range(n)),
+    ),
+]
+
+
+@pytest.mark.parametrize(("limit", "name", "text"), AT_A_LIMIT)
+def test_a_file_is_read_right_up_to_a_limit(repo, monkeypatch, limit, name, text):
+    monkeypatch.setattr(limits, limit, 20)
+    assert repo.write({name: text(20)}).findings(rule="unreadable-file") == []
+    [refusal] = repo.write({name: text(21)}).findings(rule="unreadable-file")
+    assert "the limit of 20 " in refusal["message"]
+
+
+def test_variables_may_expand_right_up_to_the_size_limit(repo, monkeypatch):
+    monkeypatch.setattr(limits, "MIB", 100)
+    monkeypatch.setattr(limits, "SOURCE_BYTES", 200)
+    repo.write({"a.yaml": f"{HEAD}# $V"})
+    room = "x" * (198 - len(HEAD))
+    assert repo.findings("--var", f"V={room}", rule="unreadable-file") == []
+    [refusal] = repo.findings("--var", f"V={room}x", rule="unreadable-file")
+    assert "its variables expand past the limit of 2 MiB" in refusal["message"]
+
+
 def test_huge_and_binary_strangers_stay_silent(repo):
     repo.write(
         {

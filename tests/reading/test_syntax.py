@@ -106,6 +106,92 @@ def test_a_broken_file_of_ours_is_explained(repo, name, text, line, words):
     assert words in finding["message"]
 
 
+TAB = "a tab is used as indentation; indent with spaces"
+NO_BREAK = "a no-break space stands for a space; type the space again"
+NO_KEY = "a key cannot start here; check the indentation; a value that holds ': ' needs quotes"
+COMMA = "JSON allows no comma after the last item; delete the comma"
+COMMENT = "JSON has no comments; delete the comment, or use YAML"
+EARLY = "it ends too early; close the open brackets"
+NO_HELP = "nothing else in the file is checked until it parses"
+# The mark is where the finding points.
+BROKEN = {
+    "yaml": {
+        "a:\n‸\t- b\n": TAB,
+        "a: |\n  b\n‸\tc\n": TAB,
+        "a: 'b'\t‸@\n": "a value cannot start with @; put it in quotes",
+        "a:‸\xa0b\nc: 1\n": NO_BREAK,
+        "‸\xa0a: b: c\n": NO_BREAK,
+        "‸\xa0a\nb: c\n": NO_BREAK,
+        "a: 1\n‸\xa0b: 2\n c: 3\n": NO_BREAK,
+        "a: '\xa0'\nb: 1\nc: ‸@d\n": "a value cannot start with @; put it in quotes",
+        "‸```yaml\na: 1\n": "a value cannot start with `; delete the Markdown fence",
+        "a: ‸`b`\n": "a value cannot start with `; put it in quotes",
+        "a: 1\n‸b\n\nc: 2\n": "a key has no colon; write it as key: value",
+        "a: ‸*b\n": "the alias *b has no anchor before it; define the anchor above, or quote",
+        "a: ‸'b\nc: 1\n": "a quote is never closed; close the quote",
+        'a: "b‸\\q"\n': f"found unknown escape character; {NO_HELP}",
+        "a:\n  b: 1\n ‸c: 2\n": "this does not line up with the block it is in; check the indent",
+        "a: {b: 1‸]\n": "did not find expected ',' or '}'",
+        "é: ‸\x1b\n": "it holds the control character '\\x1b'; delete the character",
+        "a: b‸: c\n": NO_KEY,
+        "a: ${LONG_NAME}\nb: ${X} c‸: d\n": NO_KEY,
+    },
+    "json": {
+        '{"a": 1‸,}': COMMA,
+        '{"a": [1‸, ], "b": 2}': COMMA,
+        '{"a": 1, ‸// b\n}': COMMENT,
+        '{"a": 1} ‸# b': COMMENT,
+        "‸/* a */ {}": COMMENT,
+        '{"a": 1‸  \n': EARLY,
+        '{"a": 1,‸': EARLY,
+        '{"a": ‸"b': "a quote is never closed; close the quote",
+        '{"a": "b‸\nc"}': f"invalid control character; {NO_HELP}",
+        '{"NaN": "NaN", "a": ‸NaN}': "NaN is not a JSON value; write a number",
+        '{"a": ‸]}': "expecting value",
+        '{"a": [1,‸,2]}': "expecting value",
+        '{"a": ${X}, "b": ‸nil}': "expecting value",
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("syntax", "text"), [(key, each) for key in BROKEN for each in BROKEN[key]]
+)
+def test_a_syntax_error_names_its_cause_and_place(repo, syntax, text):
+    repo.write({f"m.{syntax}": text.replace("‸", "").encode()})
+    [finding] = repo.findings("--kind", "url-map", f"m.{syntax}")
+    said = f"{finding['message']}; {finding['help']}"
+    assert said.startswith(f"this is not valid {syntax.upper()}: {BROKEN[syntax][text]}")
+    lines = text.partition("‸")[0].split("\n")
+    assert (finding["line"], finding["column"]) == (len(lines), len(lines[-1]) + 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a: [!!str 1, !!int '2', !!float 3, !!bool 'yes', !!null '']",
+        "a: !!map {b: !!seq [1]}",
+        "a: &a {b: 1}\nc: &c {b: 2, d: 3}\ne: {<<: [*a, *c], f: 4}",
+        "&key a: 1\nb: *key",
+        "a: [٣, 1٣, -5, +5, 007, 00.5]",
+    ],
+)
+def test_tags_and_anchors_are_read_as_ruamel_reads_them(text):
+    assert tree(text, as_json=False).plain() == yaml_1_1().load(text)
+
+
+def test_a_tag_that_names_no_type_is_passed_over(repo):
+    repo.write({"m.yaml": "name: ! site\npathMatchers: []\ndefaultService: !Ref web"})
+    assert [each["message"] for each in repo.findings(rule="syntax-error")] == [
+        'gcloud cannot read the YAML tag "!Ref"'
+    ]
+
+
+def test_json_with_a_lone_surrogate_or_an_endless_number():
+    digits = "9" * 5000
+    assert tree(f'["\\ud83d", {digits}, -7]', as_json=True).plain() == ["?", digits, -7]
+
+
 @pytest.mark.parametrize(
     ("key", "name"),
     [("null", "null"), ("&k null", "null"), ("*none ", "~"), ("*hex ", "0x10"), ("[no]", "[no]")],
@@ -129,7 +215,7 @@ def test_both_parsers_give_the_same_events():
     text = "a: &x [1, 'two', {k: !!str 3}]\nb: *x\nc:\n- !tag {}\n---\nd: e\n"
 
     def all_of(next_event):
-        return [(*e[:4], bool(e[4]), *e[5:]) for e in iter(next_event, None)]
+        return [(*e[:4], any(e[4:5]), *e[5:]) for e in iter(next_event, None)]
 
     with yaml_events.c_events(text) as next_event:
         assert all_of(next_event) == all_of(yaml_events.python_events(text))

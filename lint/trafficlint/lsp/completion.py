@@ -127,6 +127,5 @@ def _values(shape: Shape, word: _Word, as_json: bool) -> list[Suggestion]:
         return [Suggestion(flag, False, flag, word.span) for flag in flags]
     return [
         Suggestion(choice, False, word.written(choice, needs_quotes=as_json), word.span)
-        for choice in shape.choices
-        if not choice.endswith("_UNSPECIFIED")
+        for choice in shape.real_choices
     ]

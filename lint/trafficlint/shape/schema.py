@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any
@@ -34,6 +35,13 @@ class Shape:
     @property
     def choices(self) -> list[str]:
         return [value for value in self.keywords.get("enum", ()) if isinstance(value, str)]
+
+    @property
+    def real_choices(self) -> list[str]:
+        """Without those that only stand for no value."""
+        return [
+            each for each in self.choices if not re.search("INVALID|_UNSPECIFIED|NOT_SET", each)
+        ]
 
     @cached_property
     def snake_case_names(self) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 
 from trafficlint.edits import replace_text, replace_value
 from trafficlint.finding import Finding, Fix, Severity, found
@@ -21,6 +21,7 @@ _TYPE_NAMES = {
     "number": "a number",
     "boolean": "true or false",
 }
+_NOUNS = {dict: "a mapping", list: "a list", date: "a date", datetime: "a time"}
 # The help, and the fix if there is one.
 Remedy = tuple[str, Fix | None]
 # By either keyword: the low one, the high one, and what they count.
@@ -68,9 +69,7 @@ def _missing(node: Node, shape: Shape, name: str) -> Iterator[Finding]:
 
 
 def _shown(node: Node) -> str:
-    if node.is_mapping or node.is_list:
-        return "a mapping" if node.is_mapping else "a list"
-    return quote(node.value)
+    return _NOUNS.get(type(node.value)) or quote(node.value)
 
 
 def _explain(keyword: str, node: Node, shape: Shape, name: str, schema: Schema) -> Finding:
@@ -88,7 +87,7 @@ def _explain(keyword: str, node: Node, shape: Shape, name: str, schema: Schema) 
 
 
 def _not_a_choice(node: Node, shape: Shape, name: str, schema: Schema) -> Finding:
-    choices = [c for c in shape.choices if not re.search("INVALID|_UNSPECIFIED|NOT_SET", c)]
+    choices = shape.real_choices
     message, help = f"{name} cannot be {_shown(node)}", f"use {series(choices, 'or', most=12)}"
     severity, fix = Severity.ERROR, None
     if meant := closest(str(node.value), choices, cutoff=0.75):

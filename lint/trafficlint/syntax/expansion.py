@@ -84,10 +84,10 @@ class _Expansion:
         holes = [*zip(text.holes, text.hole_origins, strict=True)]
         for hole in holes:
             self.mask_of.setdefault(hole, chr(_FIRST_MASK + len(self.mask_of)))
-        if len(self.mask_of) > limits.PLACEHOLDERS:
-            raise limits.LimitError(
-                f"it has more than the limit of {limits.PLACEHOLDERS:,} different placeholders"
-            )
+        amount = len(self.mask_of)
+        limits.keep_within(
+            limits.PLACEHOLDERS, amount, "it has more than", "different placeholders"
+        )
         return str(text._replace(holes=tuple(self.mask_of[hole] for hole in holes)))
 
     def blank_gap(self, line: re.Match[str]) -> str:

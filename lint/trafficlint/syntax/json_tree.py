@@ -80,7 +80,10 @@ def _without_bare_masks(text: str, masks: re.Pattern[str]) -> str:
 
 def _check_syntax(text: str) -> None:
     def refuse_constant(word: str) -> None:
-        raise ParseError(f"{word} is not a JSON value", text.find(word), "write a number")
+        offset = next(
+            entry.start(2) for entry in _ENTRY.finditer(text) if entry[2].startswith(word)
+        )
+        raise ParseError(f"{word} is not a JSON value", offset, "write a number")
 
     # Counting is far cheaper than parsing, and every value but the last ends in a comma.
     if text.count(",") > 4 * limits.VALUES_PER_FILE:
@@ -102,4 +105,6 @@ def _explain(error: json.JSONDecodeError, text: str) -> ParseError:
         return ParseError("JSON has no comments", error.pos, "delete the comment, or use YAML")
     if error.pos >= len(text.rstrip()):
         return ParseError("it ends too early", len(before), "close the open brackets")
+    if error.msg.startswith("Unterminated string"):
+        return ParseError("a quote is never closed", error.pos, "close the quote")
     return ParseError(error.msg[0].lower() + error.msg[1:].removesuffix(" at"), error.pos)

@@ -63,9 +63,10 @@ def _unknown(placeholder: re.Match[str], source: Source) -> Unknown:
 def _is_odata(placeholder: re.Match[str]) -> bool:
     """`?$filter=x` and `/$metadata` are text in a URL."""
     text, (start, end), name = placeholder.string, placeholder.span(), placeholder["bare"]
-    if name and text.endswith(("?", "&"), 0, start):
+    before = text[start - 1 : start]
+    if name and before in ("?", "&"):
         return text.startswith("=", end) and name.islower()
-    return name in _ODATA_SEGMENTS and text.endswith("/", 0, start)
+    return before == "/" and name in _ODATA_SEGMENTS
 
 
 def guide_placeholders(text: str) -> Iterator[re.Match[str]]:
@@ -91,11 +92,9 @@ def find_pieces(source: Source, variables: Mapping[str, str]) -> list[Piece] | N
         return None
     pieces: list[Piece] = []
     for match in re.finditer(_pattern(variables), text, re.ASCII):
-        if len(pieces) >= 2 * limits.PLACEHOLDER_USES:
-            raise limits.LimitError(
-                f"it uses placeholders more than the limit of {limits.PLACEHOLDER_USES:,} times"
-            )
-        name = match["braced"] or match[match.lastgroup or 0]
+        uses = len(pieces) // 2 + 1
+        limits.keep_within(limits.PLACEHOLDER_USES, uses, "it uses placeholders more than", "times")
+        name = match["braced"] or match[str(match.lastgroup)]
         value = variables.get(name, variables.get(match[0]))
         # `${VAR%.*}` and its like edit the value; `${VAR:-x}` and `${VAR?}` leave it whole.
         if match["modifier"] and match["modifier"].lstrip(":")[:1] not in ("-", "=", "?"):

@@ -11,5 +11,5 @@ def check_size(text: str, most_bytes: int, most_tokens: int, noun: str) -> None:
     if len(text) > most_bytes:
         most = most_bytes // limits.MIB
         raise limits.LimitError(f"it is larger than the limit of {most} MiB for {noun}")
-    if len(text) > most_tokens and len(re.findall(_TOKEN, text)) > most_tokens:
-        raise limits.LimitError(f"it has more than the limit of {most_tokens:,} tokens")
+    if len(text) > most_tokens:
+        limits.keep_within(most_tokens, len(re.findall(_TOKEN, text)), "it has more than", "tokens")

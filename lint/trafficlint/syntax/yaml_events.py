@@ -18,11 +18,11 @@ from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.yaml_scalars import new_yaml_1_1
 
 SCALAR, MAPPING, LIST, ALIAS, END = "scalar", "mapping", "list", "alias", "end"
-DOCUMENT, OTHER = "document", "other"
+DOCUMENT = "document"
 HAS_C_PARSER = CParser is not None
 # Its kind, start, end, text, style, anchor and tag. A style is true for quotes or brackets.
 Event = tuple[str, int, int, str, object, str | None, str | None]
-# Gives None after the last.
+# Gives None after the last. The events around a document hold only their kind.
 NextEvent = Callable[[], Any]
 
 
@@ -46,25 +46,15 @@ def _alias(anchor: str, start: Any, end: Any) -> Event:
     return ALIAS, start.index, end.index, "", None, anchor, None
 
 
-def _document(*_: object) -> Event:
-    return DOCUMENT, 0, 0, "", None, None, None
-
-
-def _other(*_: object) -> Event:
-    return OTHER, 0, 0, "", None, None, None
-
-
-_STAND_INS: dict[str, Callable[..., Event]] = {
+_STAND_INS: dict[str, Callable[..., Any]] = {
     "ScalarEvent": _scalar,
     "MappingStartEvent": _mapping,
     "SequenceStartEvent": _list,
     "MappingEndEvent": _end,
     "SequenceEndEvent": _end,
     "AliasEvent": _alias,
-    "DocumentStartEvent": _document,
-    "DocumentEndEvent": _other,
-    "StreamStartEvent": _other,
-    "StreamEndEvent": _other,
+    "DocumentStartEvent": lambda *_: (DOCUMENT,),
+    **dict.fromkeys(("DocumentEndEvent", "StreamStartEvent", "StreamEndEvent"), lambda *_: (None,)),
 }
 
 
@@ -84,7 +74,7 @@ def python_events(text: str) -> NextEvent:
     return partial(next, _python_events(text), None)
 
 
-def _python_events(text: str) -> Iterator[Event]:
+def _python_events(text: str) -> Iterator[Any]:
     offset = 0
     try:
         for event in new_yaml_1_1().parse(text):
@@ -95,7 +85,7 @@ def _python_events(text: str) -> Iterator[Event]:
         raise ParseError("an escape or a YAML version is out of range", offset) from None
 
 
-def _converted(event: Any) -> Event:
+def _converted(event: Any) -> Any:
     make, marks = _STAND_INS[type(event).__name__], (event.start_mark, event.end_mark)
     if isinstance(event, events.ScalarEvent):
         # An escaped surrogate pair arrives in halves.

@@ -181,10 +181,8 @@ class _Builder:
     def copy(self, node: Node, depth: int) -> Node:
         """Each use gets its own nodes, because readers convert values in place."""
         self.aliased_values += 1
-        if self.aliased_values > limits.ALIASED_VALUES:
-            raise limits.LimitError(
-                f"its aliases expand past the limit of {limits.ALIASED_VALUES:,} values"
-            )
+        most = limits.ALIASED_VALUES
+        limits.keep_within(most, self.aliased_values, "its aliases expand past", "values")
         if depth > limits.NESTING_DEPTH:
             raise too_deep()
         if node.is_mapping:
