@@ -100,21 +100,22 @@ INVALID = Unknown(("", ""), ("an invalid value",), optional=True, invalid=True)
 
 def join(pieces: Iterable[Text]) -> Text:
     """Concatenate known and unknown text."""
-    parts: list[list[str]] = [[]]
+    run: list[str] = []
+    parts: list[str] = []
     holes: list[str] = []
     origins: list[str] = []
     for piece in pieces:
         if isinstance(piece, str):
-            parts[-1].append(piece)
+            run.append(piece)
         else:
-            parts[-1].append(piece.parts[0])
-            parts += ([part] for part in piece.parts[1:])
+            parts += ("".join(run) + piece.parts[0], *piece.parts[1:-1])
+            run = [piece.parts[-1]]
             holes += piece.holes
             origins += piece.hole_origins
-    runs = tuple(map("".join, parts))
+    last = "".join(run)
     if not holes:
-        return runs[0]
-    return Unknown(runs, tuple(holes), origins=tuple(origins) if any(origins) else ())
+        return last
+    return Unknown((*parts, last), tuple(holes), origins=tuple(origins) if any(origins) else ())
 
 
 def filled(text: Text, filler: str = "") -> str:
@@ -131,7 +132,7 @@ def split(text: Text, separator: str) -> list[Text]:
         first, *others = split(piece, separator) if isinstance(piece, str) else [piece]
         groups[-1].append(first)
         groups += ([other] for other in others)
-    return [join(group) for group in groups]
+    return [join(group) if group[1:] else group[0] for group in groups]
 
 
 class Node:

@@ -87,6 +87,10 @@ def alike_queues(check: QueueCheck) -> Check:
 
     @wraps(check)
     def on_resource(resource: Resource, project: Project) -> list[Finding]:
-        return notes_from(_alike(resource, project)[0], project).get(resource, [])
+        # Most queues draw no note, and then their like need not be found.
+        for queue in queues_in(resource, project):
+            if any(check(queue)):
+                return notes_from(_alike(resource, project)[0], project).get(resource, [])
+        return []
 
     return on_resource

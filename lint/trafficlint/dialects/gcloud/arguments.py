@@ -20,7 +20,7 @@ from trafficlint.dialects.gcloud.values import (
     is_spread,
     known,
     opening,
-    split,
+    split_at_equals,
     text_of,
     with_placeholders,
 )
@@ -69,7 +69,8 @@ def find_gcloud(words: list[Value], groups: Collection[str]) -> GcloudWords | No
     texts = [known(word) or "" for word in words[:_MOST_LEADING_WORDS]]
     if {*texts}.isdisjoint(groups) or _NOT_WRAPPERS.search(texts[0].rpartition("/")[2]):
         return None
-    program = next((i for i, word in enumerate(words) if _GCLOUD.search(str(text_of(word)))), 0)
+    programs = (i for i, word in enumerate(words) if _GCLOUD.search(str(text_of(word))))
+    program = 0 if texts[0] == "gcloud" else next(programs, 0)
     for index in range(program + 1, len(texts)):
         before, text = texts[index - 1 : index + 1]
         if before.startswith("--") and "=" not in before and not _is_switch(before, {}):
@@ -100,7 +101,7 @@ def _parse(
     index = 0
     while index < len(words):
         word, index = words[index], index + 1
-        key, *value = split(word, "=", 1)
+        key, *value = split_at_equals(word)
         name = known(key)
         if name and _FLAG.match(name):
             if not value and index < len(words):

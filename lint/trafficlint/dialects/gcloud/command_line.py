@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trafficlint.dialects.gcloud.origins import of_word
 from trafficlint.dialects.gcloud.state import State
-from trafficlint.dialects.gcloud.values import Value, known, text_of
+from trafficlint.dialects.gcloud.values import Value, extent, known, text_of
 from trafficlint.finding import Finding, Fix, Severity, found
 from trafficlint.model.facts import Facts
 from trafficlint.rule_ids import RuleId
@@ -115,7 +115,10 @@ class CommandLine:
 
     def get(self, *names: str) -> Option | None:
         """The last use of any of these flags."""
-        return next((self.uses[name][-1] for name in reversed(self.uses) if name in names), None)
+        for name in reversed(self.uses):
+            if name in names:
+                return self.uses[name][-1]
+        return None
 
     def value(self, name: str) -> Value | None:
         option = self.get(name)
@@ -134,12 +137,12 @@ class CommandLine:
         return text and as_enum(text)
 
     def span(self, value: Value) -> Span:
-        source, start, end = self.texts.span_of(value)
+        source, start, end = span = self.texts.span(*extent(value))
         text = source.text
         # A fix that quotes the value then replaces the quotes too.
         if start and text[start - 1] in "'\"" and text[end : end + 1] == text[start - 1]:
-            start, end = start - 1, end + 1
-        return Span(source, start, end)
+            return Span(source, start - 1, end + 1)
+        return span
 
     def node(self, value: Value, option: Option | None = None) -> Node:
         text = text_of(value)

@@ -122,7 +122,7 @@ class Commands:
         elif name == "flag":
             call = self._call(name, state.texts.span_of(words[0]), state, place)
             self._stranded(call, words[0])
-        elif url := _tasks_api_url(words):
+        elif name == "curl call" and (url := _tasks_api_url(words)):
             from trafficlint.dialects.gcloud import curl
 
             call = self._call(name, state.texts.span_of(url), state, place)

@@ -42,7 +42,14 @@ class Expander:
         self.capture = capture
 
     def words(self, words: Sequence[Word]) -> list[Value]:
-        return [field for word in words for field in self._fields(word.parts)]
+        fields = []
+        for parts, _, _, _ in words:
+            if len(parts) == 1 and type(only := parts[0]) is Literal and "{" not in only.text:
+                self.state.spend(1 + len(only.text) // 64)
+                fields.append(self.state.texts.literal(only))
+            else:
+                fields += self._fields(parts)
+        return fields
 
     def whole(self, word: Word) -> Value:
         """Without splitting: an assignment's value, a heredoc, a file's name."""
@@ -59,9 +66,6 @@ class Expander:
         return (*(piece for part in parts for piece in joined(self._items(part), " ")),)
 
     def _fields(self, parts: Sequence[Part]) -> list[Value]:
-        if len(parts) == 1 and type(only := parts[0]) is Literal and "{" not in only.text:
-            self.state.spend(1 + len(only.text) // 64)
-            return [self.state.texts.literal(only)]
         fields: list[list[Piece]] = [[]]
         for part in parts:
             for index, item in enumerate(self._items(part)):

@@ -32,7 +32,8 @@ class Invocation:
         self.events: list[Step | Wait] = []
         self.deploys: list[Node] = []
         # Kept now, since a later call of the same function may give its words other values.
-        uses = {(piece.start, piece.end) for word in state.command[0] for piece in word}
+        words = state.command[0] if state.definitions else ()
+        uses = {(piece.start, piece.end) for word in words for piece in word}
         self.definitions = {use: state.definitions[use] for use in uses if use in state.definitions}
         # All that `gcloud app deploy` is given, each from the folder that it runs in.
         self.app_files: list[Text] = []
@@ -55,7 +56,8 @@ class Invocation:
         return self.line.node(value).partial_text if value else None
 
     def build(self, kind: type[Resource], root: Node, origin: Origin) -> Document:
-        unknowns = (node.unknown for node in root.walk() if node is not root["name"])
+        name = root["name"]
+        unknowns = (node.unknown for node in root.walk() if node is not name)
         holes = [hole for unknown in unknowns if unknown for hole in unknown.holes if "$" in hole]
         return build(kind, root, origin)._replace(unknowns=holes)
 
@@ -75,8 +77,9 @@ class Invocation:
     ) -> None:
         """Make a step of each of the document's resources."""
         self.documents.append(self.completed(document)._replace(resources=()))
-        steps = (self.step(operation, each, mask) for each in document.resources)
-        self.events += (step._replace(edit=edit, overwrites=overwrites) for step in steps)
+        for resource in document.resources:
+            step = self.step(operation, resource, mask)
+            self.events.append(step._replace(edit=edit, overwrites=overwrites))
 
     def completed(self, document: Document) -> Document:
         """With what is wrong with the command line, and what is not read of it."""

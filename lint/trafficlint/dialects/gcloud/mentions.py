@@ -25,9 +25,12 @@ _RUNNERS = {
 
 
 def _names_in(text: str) -> set[str]:
-    runners = (form.value for form, run in _RUNNERS.items() if re.search(f"(?m){run}", text))
-    folders = (f"{name}/" for name in _BY_WILDCARD.findall(text))
-    return {*_NAME.findall(text), *runners, *folders}
+    names = {*_NAME.findall(text)}
+    if "make" in text or "submit" in text:
+        names.update(form.value for form, run in _RUNNERS.items() if re.search(f"(?m){run}", text))
+    if "*." in text:
+        names.update(f"{name}/" for name in _BY_WILDCARD.findall(text))
+    return names
 
 
 def names_of(path: str) -> tuple[str, str]:
@@ -102,7 +105,8 @@ class Mentions:
 
     def _words(self, path: str) -> set[str]:
         text = without_comments(self._texts[path].decode(errors="replace"))
-        return {*_names_in(text), *(f"{name}/" for name in _IN_FOLDER.findall(text))}
+        paths = "\n".join(line for line in text.splitlines() if "/" in line)
+        return {*_names_in(text), *(f"{name}/" for name in _IN_FOLDER.findall(paths))}
 
     @cached_property
     def _users(self) -> dict[str, set[str]]:

@@ -96,12 +96,13 @@ def standing_for(value: Value, text: Text) -> Value:
 
 
 def cut(piece: Piece, start: int, end: int | None = None) -> Piece:
-    text = str(piece.text)
-    end = len(text) if end is None else min(end, len(text))
-    start = min(start, end)
-    if len(text) != piece.end - piece.start:
-        return type(piece)(text[start:end], piece.start, piece.end)
-    return type(piece)(text[start:end], piece.start + start, piece.start + end)
+    whole, first, last = piece
+    assert isinstance(whole, str)
+    text = whole[start:end]
+    if len(whole) == last - first:
+        first = min(first + start, last)
+        last = first + len(text)
+    return type(piece)(text, first, last)
 
 
 def split(value: Value, pattern: str, most: int | None = None) -> list[Value]:
@@ -120,6 +121,15 @@ def split(value: Value, pattern: str, most: int | None = None) -> list[Value]:
             done = separator.end()
         groups[-1].append(cut(piece, done) if done else piece)
     return [compact(group) for group in groups]
+
+
+def split_at_equals(value: Value) -> list[Value]:
+    """`NAME=VALUE` as two values, and any other as one. Every word of a command comes here."""
+    piece = value[0]
+    if len(value) > 1 or not isinstance(piece.text, str):
+        return split(value, "=", 1)
+    at = piece.text.find("=")
+    return [value] if at < 0 else [(cut(piece, 0, at),), (cut(piece, at + 1),)]
 
 
 def words_in(value: Value) -> list[Value]:

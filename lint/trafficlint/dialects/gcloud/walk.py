@@ -29,7 +29,7 @@ _NOT_WRAPPERS = {
 }
 _ARITHMETIC = re.compile(r"(for\s*)?\(\(")
 _STEPS_PER_PROGRAM = 12
-_GCLOUD_ON_NEXT_LINE = re.compile(r"(?<!\s--)[ \t]\\\r?\n[ \t]*(?=gcloud\s)")
+_GCLOUD_ON_NEXT_LINE = re.compile(r"\\(?<=[ \t].)(?<!\s--..)\r?\n[ \t]*(?=gcloud\s)")
 
 
 class Walker(Flow):
@@ -132,7 +132,7 @@ class Walker(Flow):
         is_indented = self._column(start + joint.end()) > self._column(start)
         if joint.end() not in starts or (is_indented and program != "gcloud"):
             return None
-        backslash = start + joint.start() + 1
+        backslash = start + joint.start()
         self.site = Word((), backslash, backslash + 1)
         place = self.place()
         self.observer.observe_swallowed(place.stack[-1], program, self.state, place)

@@ -8,10 +8,11 @@ one at any line that starts like the delimiter, and fails on `<<EOF; then`.
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import NamedTuple, TypeAlias
 
 import tree_sitter
-import tree_sitter_bash
 
 from trafficlint import limits
 
@@ -20,15 +21,16 @@ Syntax: TypeAlias = tree_sitter.Node
 _COMMENT_OR_HEREDOC = re.compile(
     r"""(?m)^[ \t]*#.*|(?<!<)<<(?!<)(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|[^\s'"<>;|&()`])*)"""
 )
-# What else the grammar stumbles on, and the character that the copy has in its place.
+# What else the grammar stumbles on, and the character that the copy has in place of the
+# match or of its group.
 _STUMBLES = {
     r"`#[^`\n]*`": " ",  # A comment in backticks.
     r"<(?<!<<)[A-Za-z][\w-]*+>": "_",  # A placeholder such as <PROJECT>.
-    r"(?<=<)<<|(?<=<)>": " ",  # `<<<` and `<>`.
+    r"<(<<|>)": " ",  # `<<<` and `<>`.
     r"\\(?<=\n.)(?=\w)": "_",  # `\cp` at the start of a line.
     r"\\(?<!\\.)(?:\\\\)*+[ \t]": "_",  # An escaped space.
     r"-(?<= -)(?=[ \t]+\d[<>])": "_",  # The dash in `- 2>&1`.
-    r"(?<=\s)[A-Za-z](?=\)\w)": "0",  # The pattern in `h)host=x`.
+    r"\)(?<=\s([A-Za-z])\))\w": "0",  # The pattern in `h)host=x`.
 }
 _AFTER_LAST_BACKSLASH = b"\n\n"
 _LINE_END = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)")
@@ -46,7 +48,12 @@ class Heredoc(NamedTuple):
 
 @cache
 def _parser() -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+    """Only the grammar's binary is loaded, since its package's imports are a tenth of a run."""
+    package = find_spec("tree_sitter_bash")
+    folders = package.submodule_search_locations if package else None
+    binding = PathFinder.find_spec("tree_sitter_bash._binding", folders)
+    assert binding, "tree-sitter-bash is a dependency"
+    return tree_sitter.Parser(tree_sitter.Language(module_from_spec(binding).language()))
 
 
 def _ascii(text: str) -> bytearray:
@@ -58,12 +65,13 @@ def parse(text: str) -> tuple[Syntax, dict[int, Heredoc]]:
     copy = _ascii(text)
     for pattern, filler in _STUMBLES.items():
         for match in re.finditer(pattern, text):
-            copy[match.start() : match.end()] = filler.encode() * len(match[0])
+            start, end = match.span(match.lastindex or 0)
+            copy[start:end] = filler.encode() * (end - start)
     mere_text: set[int] = set()
     readings = min(limits.SCRIPT_PARSES, limits.SCRIPT_PARSED_BYTES // (len(text) + 1))
     for _ in range(readings):
         masked = copy.copy()
-        heredocs = dict(_mask_heredocs(text, masked, mere_text))
+        heredocs = dict(_mask_heredocs(text, masked, mere_text)) if "<<" in text else {}
         root = _parser().parse(bytes(masked) + _AFTER_LAST_BACKSLASH).root_node
         quoted = next((at for at in heredocs if not _is_operator(root, at)), None)
         if quoted is not None:

@@ -25,6 +25,7 @@ _BARE, _IN_STRING, _IN_BODY = (
 )
 _PLAIN = re.compile(r"[\w=/.,:-]++")
 _TABBED_LINE = re.compile(r"(?m)(?:^\t+)?(.*\n?)")
+_NESTS = re.compile(r"\$[({]|`")
 _NO_GAP = re.compile(r"(?:\\\r?\n)*")
 _BRACED = re.compile(r"\$\{(\w+|[@*]|#(?=\}))(?:\[([^\]]*)\])?(:?[-=?+]|(?=\})|.)")
 
@@ -135,7 +136,8 @@ class WordReader:
     def _marked(self, node: Syntax, start: int, end: int, special: re.Pattern[str]) -> list[Part]:
         quoted, text = special is not _BARE, self.text
         if node.type == "string":
-            parts = self._parts(node.children, start + 1, end - 1, _IN_STRING)
+            inner = node.children if _NESTS.search(text, start, end) else []
+            parts = self._parts(inner, start + 1, end - 1, _IN_STRING)
             return parts or [Literal("", start + 1, start + 1, True)]
         if node.type == "raw_string" and quoted:
             return [*self._plain(start, end, special)]
