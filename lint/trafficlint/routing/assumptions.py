@@ -21,7 +21,7 @@ def assumptions_about(
         yield "a sidecar proxies the request; for a proxyless call, use xds:///host/pkg.Svc/Method"
     yield from assumptions_about_routing(request, selection)
     route = selection.route
-    if route is None or effect.depends_on:
+    if route is None:
         return
     if request.is_proxyless:
         yield from _about_clients(route, effect)
@@ -72,8 +72,8 @@ def _about_header(condition: Condition, request: Request, profile: Profile) -> I
             yield f"the empty {name} header counts as present; a Go client takes it as absent"
     elif value is None and condition.invert and not profile.absent_fails_inverted:
         yield f"the absent {name} header fails its inverted match, as it does in Envoy and gRPC"
-    is_range = condition.operator is Operator.RANGE and is_any_client
-    if is_range and value == str(condition.bounds.stop):
+    is_range = condition.operator is Operator.RANGE
+    if is_range and is_any_client and value == str(condition.bounds.stop):
         yield "a range leaves out its end; a Java client includes it"
     if not request.is_proxyless and sum(key.lower() == name for key, _ in request.headers) > 1:
         yield f"the {name} headers are joined with commas; recent Envoys test each on its own"
@@ -82,9 +82,10 @@ def _about_header(condition: Condition, request: Request, profile: Profile) -> I
 def _about_url(route: Route, match: Match | None) -> Iterator[str]:
     effect = route.action.effect
     change = effect.redirect or effect.rewrite
-    if change and change.prefix and route.is_default:
+    has_prefix = change and change.prefix
+    if has_prefix and route.is_default:
         yield "a default's prefix goes in front of the path, with one slash between them"
-    elif change and change.prefix and match and match.path.operator is Operator.ANY:
+    elif has_prefix and match and match.path.operator is Operator.ANY:
         yield "a rule without a path matches the empty prefix, so its prefix goes before the slash"
     if effect.rewrite and effect.rewrite.regex:
         yield "regexRewrite replaces every match in the path, as Envoy does"

@@ -30,12 +30,15 @@ def _path_text(path: Condition) -> str:
 
 def match_text(match: Match) -> str:
     """`prefix /api/ and x-tier is "gold"`."""
+    if match.node.unknown and not match.path.operator:
+        return f"a match that depends on {match.node.unknown}"
     tests = [_path_text(match.path), *map(describe, match.others)]
     for each in match.metadata_filters:
         labels = [f"{one['name'].value}={one['value'].value}" for one in each["filterLabels"].items]
         word = "and" if each["filterMatchCriteria"].text == "MATCH_ALL" else "or"
-        tests.append(f"the node has {series(labels, word)}" if each.is_mapping else str(each.value))
-    return " and ".join(tests)
+        has = f"the node has {series(labels, word)}"
+        tests.append(f"depends on {each.unknown}" if each.unknown else has)
+    return " and ".join(dict.fromkeys(tests))
 
 
 def way_text(route: Route, match: Match) -> str:

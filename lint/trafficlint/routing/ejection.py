@@ -70,11 +70,8 @@ def eject(detection: Detection, success_rates: Sequence[float], *, is_grpc: bool
     rates = [Fraction(str(rate)) for rate in success_rates]
     average = mean(rates)
     margin_squared = pvariance(rates) * Fraction(detection.stdev_factor, 1000) ** 2
-    outliers = [
-        host
-        for host, rate in enumerate(rates, 1)
-        if rate < average and (average - rate) ** 2 > margin_squared
-    ]
+    gaps = enumerate((average - rate for rate in rates), 1)
+    outliers = [host for host, gap in gaps if gap > 0 and gap**2 > margin_squared]
     # gRPC ejects until the cap is reached; Envoy stops short of passing it.
     room = (math.ceil if is_grpc else math.floor)(hosts * detection.most_percent / 100)
     threshold = float(average) - math.sqrt(margin_squared)

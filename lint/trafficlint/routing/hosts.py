@@ -35,7 +35,7 @@ def _choose(table: Table, spellings: list[str], wildcards: bool) -> HostChoice:
     """Exact, then the longest wildcard, then `*`."""
     known = table.known_hosts
     for host in spellings:
-        if host in known and not host.startswith("*"):
+        if host in known:
             return HostChoice(known[host])
         for entry, pattern in table.unknown_hosts:
             if _could_take(pattern, host, wildcards):

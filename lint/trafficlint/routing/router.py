@@ -31,11 +31,10 @@ def select_in(virtual_host: VirtualHost, request: Request) -> Selection:
     for position in virtual_host.paths.positions_for(request.path):
         route, match = virtual_host.order[position]
         holds = judge(match, request).holds
-        if holds is True and route.node:
+        if holds is True:
             return Selection(route, None, virtual_host, match)
         if holds is not False:
-            depends_on = route.node.unknown if holds is True else holds
-            return Selection(None, None, virtual_host, match, depends_on)
+            return Selection(None, None, virtual_host, match, holds)
     return Selection(virtual_host.default, None, virtual_host)
 
 

@@ -21,7 +21,7 @@ def effect_of(route: Route) -> Effect:
     effect, own = route.action.effect, route.action.own_limits
     services = services_of(route)
     known = [service for service in services if service]
-    if not known or len(known) < len(services):
+    if None in services:
         return effect
     profile, clients = route.profile, route.resource.facts.clients
     if "timeout" not in own and not profile.ignores("timeoutSec"):

@@ -89,7 +89,7 @@ def _missed_hosts(table: Table, request: Request) -> Iterator[Decision]:
     wanted = without_port(request.host.lower())
     steps = []
     for node, *_ in table.hosts:
-        pattern, reason = without_port((node.text or "").lower()), ""
+        pattern, reason = without_port(str(node.value).lower()), ""
         fits_wildcard = pattern.startswith("*") and wanted.endswith(pattern[1:])
         if fits_wildcard and request.is_proxyless:
             reason = "gRPC skips a wildcard host"
@@ -111,8 +111,6 @@ def _rules(
             yield Decision("other routes", route.node.unknown, "not known", route.node)
             return
         verdict = judge(match, request)
-        if verdict.holds is True and route.node.unknown:
-            verdict = verdict._replace(holds=route.node.unknown)
         reason = "" if verdict.holds is True else why_not(verdict, request)
         place = route.node if match.node.absent else match.node
         yield Decision(way_text(route, match), verdict.holds, reason, place)

@@ -74,7 +74,7 @@ def redirected(redirect: Redirect, match: Match | None, request: Request) -> Tex
         path = _swap_prefix(redirect.prefix, match, request.path)
     query: Text = request.target.removeprefix(request.path)
     # A query in the new path takes the place of the request's, and is never stripped.
-    if redirect.strips_query is True or "?" in str(redirect.path or ""):
+    if redirect.strips_query is True or "?" in str(redirect.path):
         query = ""
     elif query and isinstance(redirect.strips_query, Unknown):
         query = redirect.strips_query

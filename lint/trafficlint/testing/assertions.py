@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trafficlint.tree import Node, Text, Unknown
 from trafficlint.wording import series
@@ -40,6 +40,11 @@ def status_of(assertions: Sequence[Assertion]) -> Status:
 def undecided(node: Node, unknown: Unknown) -> Assertion:
     # The text around the holes may be part of a secret.
     return Assertion(node, unknown, "", f"depends on {series([*dict.fromkeys(unknown.holes)])}")
+
+
+def written(node: Node) -> Any:
+    """The plain value of an assertion. The schema has given it its type, and it has no holes."""
+    return node.plain()
 
 
 def same_text(ours: Text, theirs: Text) -> bool | Unknown:

@@ -10,11 +10,10 @@ from trafficlint.routing.header_edits import shown_value
 from trafficlint.routing.outcome import Delivery, Outcome, OutcomeKind
 from trafficlint.routing.request import Request
 from trafficlint.routing.trace import verdict_text
-from trafficlint.syntax.durations import parse_duration
-from trafficlint.testing.assertions import Assertion, same_number, same_text, undecided
+from trafficlint.testing.assertions import Assertion, same_number, same_text, undecided, written
 from trafficlint.testing.journeys import DESTINATIONS, TASK_KEYS, task_request
 from trafficlint.testing.map_tests import Mistake
-from trafficlint.testing.promises import PROMISES
+from trafficlint.testing.promises import PROMISES, seconds_of
 from trafficlint.tree import Node, Text, Unknown, join
 from trafficlint.wording import count, duration, number, percent, series
 
@@ -23,16 +22,13 @@ REQUEST_KEYS = ("url", "method", "headers", "node-labels", "map")
 _TOLERANCE = 0.05
 
 
-def _texts(mapping: Node) -> dict[str, str]:
-    return {name: value.text or "" for name, value in mapping.fields.items()}
-
-
 def request_of(entry: Node) -> Request | Unknown:
     if unknown := first_unknown(*(entry[key] for key in REQUEST_KEYS)):
         return unknown
-    headers = _texts(entry["headers"]).items()
-    request = Request.parse(entry["url"].text or "", headers, entry["method"].text or "")
-    return request._replace(node_labels=_texts(entry["node-labels"]))
+    fields = written(entry)
+    headers = fields.get("headers", {}).items()
+    request = Request.parse(fields["url"], headers, fields.get("method", ""))
+    return request._replace(node_labels=fields.get("node-labels", {}))
 
 
 def _is_near(percentage: float, share: float | Unknown) -> bool | Unknown:
@@ -48,12 +44,12 @@ def _outcome(node: Node, outcome: Outcome) -> Assertion:
 
 
 def _backend(node: Node, outcome: Outcome) -> Assertion:
-    names = [same_text(str(node.text), backend.name) for backend in _reached(outcome)]
+    names = [same_text(written(node), backend.name) for backend in _reached(outcome)]
     return Assertion(node, bool(names) and all_hold(names), str(node.text), verdict_text(outcome))
 
 
 def _backends(node: Node, outcome: Outcome) -> Assertion:
-    wanted = {name: value.number or 0 for name, value in node.fields.items()}
+    wanted = written(node)
     shares = dict.fromkeys(wanted, 0.0)
     for name, share, _ in _reached(outcome):
         if isinstance(name, Unknown):
@@ -67,17 +63,17 @@ def _backends(node: Node, outcome: Outcome) -> Assertion:
 
 
 def _redirect(node: Node, outcome: Outcome) -> Assertion:
-    holds = outcome.kind is OutcomeKind.REDIRECT and same_text(str(node.text), outcome.url or "")
+    holds = outcome.kind is OutcomeKind.REDIRECT and same_text(written(node), outcome.url or "")
     return Assertion(node, holds, f"a redirect to {node.text}", verdict_text(outcome))
 
 
 def _status(node: Node, outcome: Outcome) -> Assertion:
-    holds = same_number(node.integer or 0, outcome.status)
+    holds = same_number(written(node), outcome.status)
     return Assertion(node, holds, f"redirect {node.value}", verdict_text(outcome))
 
 
 def _gets(node: Node, outcome: Outcome) -> Assertion:
-    holds = same_text(str(node.text), outcome.url or "")
+    holds = same_text(written(node), outcome.url or "")
     return Assertion(node, holds, f"the URL {node.text}", f"the URL {outcome.url}")
 
 
@@ -99,21 +95,21 @@ def _headers_text(headers: Iterable[tuple[str, Text]]) -> str:
 
 
 def _gets_headers(node: Node, outcome: Outcome) -> Assertion:
-    wanted = _texts(node)
+    wanted = written(node)
     sent = [(name, _sent(backend, name)) for backend in _reached(outcome) for name in wanted]
     holds = all_hold([same_text(wanted[name], value) for name, value in sent])
     return Assertion(node, holds, _headers_text(wanted.items()), _headers_text(sent))
 
 
 def _attempts(node: Node, outcome: Outcome) -> Assertion:
-    wanted, most = node.integer or 0, outcome.max_attempts
+    wanted, most = written(node), outcome.max_attempts
     actual = count(most, "attempt") if isinstance(most, int) else f"depends on {most}"
     assumed = "the platform has no retry of its own" if outcome.retrying_platforms else ""
     return Assertion(node, same_number(wanted, most), count(wanted, "attempt"), actual, assumed)
 
 
 def _deadline(node: Node, outcome: Outcome) -> Assertion:
-    wanted, deadline = parse_duration(str(node.text)) or 0, outcome.deadline
+    wanted, deadline = seconds_of(node), outcome.deadline
     if deadline is None and not outcome.request.is_proxyless:
         return undecided(node, Unknown.named("a backend service that is not in the project"))
     actual = f"one of {amount_text(deadline, duration)}" if deadline else "none"
@@ -122,7 +118,7 @@ def _deadline(node: Node, outcome: Outcome) -> Assertion:
 
 
 def _aborts(node: Node, outcome: Outcome) -> Assertion:
-    wanted, share = node.number or 0, outcome.abort.share if outcome.abort else 0.0
+    wanted, share = written(node), outcome.abort.share if outcome.abort else 0.0
     actual = f"{amount_text(share, percent)} aborted"
     return Assertion(node, _is_near(wanted, share), f"{number(wanted)}% aborted", actual)
 

@@ -12,7 +12,7 @@ from trafficlint.routing.outcome import Outcome, OutcomeKind, outcome_in_table
 from trafficlint.routing.request import Request
 from trafficlint.routing.table import Route, Table
 from trafficlint.routing.trace import verdict_text
-from trafficlint.testing.assertions import Assertion, same_number, same_text, undecided
+from trafficlint.testing.assertions import Assertion, same_number, same_text, undecided, written
 from trafficlint.tree import INVALID, Node, Text, Unknown
 
 _CODE, _URL = "expectedRedirectResponseCode", "expectedOutputUrl"
@@ -45,7 +45,7 @@ def mistake_in(test: Node) -> Mistake | None:
         return Mistake(test[_CODE], message, "keep the one that the request should meet")
     for header in test["headers"].items:
         value = header["value"].text
-        is_host = (header["name"].text or "").lower() == "host"
+        is_host = str(header["name"].value).lower() == "host"
         if is_host and host.text and value is not None and value.lower() != host.text.lower():
             message = "a test's Host header differs from its `host`"
             return Mistake(header["value"], message, "make them equal, or delete the header")
@@ -99,7 +99,7 @@ def _assertions(test: Node, outcome: Outcome) -> Iterator[Assertion]:
     if service.value:
         yield _service_assertion(service, outcome, unknown)
     if code.value:
-        holds = unknown or code.unknown or same_number(code.integer or 0, outcome.status)
+        holds = unknown or code.unknown or same_number(written(code), outcome.status)
         yield Assertion(code, holds, f"redirect {code.value}", actual)
     if url.partial_text:
         yield _url_assertion(url, url.partial_text, outcome, unknown)

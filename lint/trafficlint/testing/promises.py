@@ -13,7 +13,7 @@ from trafficlint.queues.settings import Basis, QueueSettings, Setting, unknown_c
 from trafficlint.queues.simulation import Load, capacity_of
 from trafficlint.queues.what_if import RETRY_LIMITS, Adjustment, change_to, least_changes
 from trafficlint.syntax.durations import UNIT_SECONDS, parse_duration
-from trafficlint.testing.assertions import Assertion, undecided
+from trafficlint.testing.assertions import Assertion, undecided, written
 from trafficlint.tree import INVALID, Node, Unknown
 from trafficlint.wording import count, duration, series
 
@@ -25,8 +25,8 @@ Judge = Callable[[Node, QueueSettings], Assertion]
 Remedies = Callable[[Node, QueueSettings, Judge], Iterable[Adjustment]]
 
 
-def _seconds(node: Node) -> float:
-    return parse_duration(node.text or "0") or 0
+def seconds_of(node: Node) -> float:
+    return parse_duration(node.text or "") or 0
 
 
 def _blocked(node: Node, *settings: Setting[Any]) -> Assertion:
@@ -46,20 +46,20 @@ def _of_schedule(judge: Callable[[Node, Schedule], Assertion]) -> Judge:
 
 def _outlasts(node: Node, schedule: Schedule) -> Assertion:
     """The worst case is a task whose first attempt falls as the outage begins."""
-    outage, last = _seconds(node), schedule.last_attempt_at
+    outage, last = seconds_of(node), schedule.last_attempt_at
     actual = f"the last of {schedule.attempts:,} after {duration(last)}" if last else "no retry"
     expected = f"an attempt after an outage of {duration(outage)}"
     return Assertion(node, schedule.outlasts(outage), expected, actual)
 
 
 def _gives_up_within(node: Node, schedule: Schedule) -> Assertion:
-    most = _seconds(node)
+    most = seconds_of(node)
     expected = f"a failing task to be gone within {duration(most)}"
     return Assertion(node, schedule.gives_up_after <= most, expected, schedule.summary)
 
 
 def _attempts(node: Node, schedule: Schedule) -> Assertion:
-    wanted = node.integer or 0
+    wanted = written(node)
     return Assertion(node, schedule.attempts == wanted, count(wanted, "attempt"), schedule.summary)
 
 
@@ -87,7 +87,7 @@ def _max_dispatches(node: Node, queue: QueueSettings) -> Assertion:
 
 
 def _max_in_flight(node: Node, queue: QueueSettings) -> Assertion:
-    wanted, most = node.integer or 0, queue.concurrency.value
+    wanted, most = written(node), queue.concurrency.value
     if most is None:
         return _blocked(node, queue.concurrency)
     return Assertion(node, most <= wanted, f"at most {wanted:,} in flight", f"up to {most:,}")
@@ -98,8 +98,8 @@ def _load_settings(queue: QueueSettings) -> tuple[Setting[Any], ...]:
 
 
 def _drains(node: Node, queue: QueueSettings) -> Assertion:
-    load = Load(node["backlog"].integer or 1, _seconds(node["latency"]))
-    most, schedule = _seconds(node["within"]), schedule_of(queue)
+    load = Load(written(node["backlog"]), seconds_of(node["latency"]))
+    most, schedule = seconds_of(node["within"]), schedule_of(queue)
     expected = f"{count(load.tasks, 'task')} to drain within {duration(most)}"
     capacity = capacity_of(queue)
     if queue.paused.value:
@@ -115,8 +115,8 @@ def _drains(node: Node, queue: QueueSettings) -> Assertion:
 
 def _outage_load(node: Node) -> Load:
     amount, _, unit = str(node["arrivals"].text).partition("/")
-    arrivals, outage = int(amount) / UNIT_SECONDS[unit], _seconds(node["outage"])
-    tasks, latency = node["backlog"].integer or 0, _seconds(node["latency"])
+    arrivals, outage = int(amount) / UNIT_SECONDS[unit], seconds_of(node["outage"])
+    tasks, latency = node["backlog"].integer or 0, seconds_of(node["latency"])
     return Load(tasks, latency, arrivals=arrivals, outage=outage)
 
 
@@ -141,18 +141,19 @@ def _by_moving(*names: str, up: bool) -> Remedies:
 
 
 def _exact_attempts(node: Node, queue: QueueSettings, judge: Judge) -> Iterable[Adjustment]:
-    return [change_to(queue, "max_attempts", node.integer or 1)]
+    return [change_to(queue, "max_attempts", written(node))]
 
 
 def _drain_faster(node: Node, queue: QueueSettings, judge: Judge) -> Iterable[Adjustment]:
     """Searches with each limit's own bound, since a simulation for each try would be slow."""
-    tasks, latency = node["backlog"].integer or 1, _seconds(node["latency"])
+    tasks: int = written(node["backlog"])
+    latency = seconds_of(node["latency"])
 
     def is_fast_enough(tried: QueueSettings) -> bool:
         if not (limits := capacity_of(tried)):
             return False
         waits = ((tasks - limits.burst) / limits.rate, (tasks - 1) // limits.concurrency * latency)
-        return max(waits) + latency <= _seconds(node["within"])
+        return max(waits) + latency <= seconds_of(node["within"])
 
     names = ("max_dispatches_per_second", "max_concurrent_dispatches")
     return least_changes(queue, names, is_fast_enough, up=True)
@@ -196,7 +197,7 @@ def promises_about(
             yield Assertion(node, False, "a push queue", "a pull queue, whose workers set the pace")
         elif unknown := first_unknown(node):
             yield undecided(node, unknown)
-        elif key in ABOUT_LOADS and (cause := one_attempt(_seconds(node["latency"]), journey)[1]):
+        elif key in ABOUT_LOADS and (cause := one_attempt(seconds_of(node["latency"]), journey)[1]):
             yield Assertion(node, False, "tasks that succeed", f"none, since {cause}")
         else:
             yield _judged(key, node, queue)

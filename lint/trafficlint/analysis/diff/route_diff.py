@@ -209,7 +209,7 @@ def _url_forms(
 def _unlisted(*entries: _Alternative) -> tuple[str, ...]:
     """The unknowns that stand for whole routes, such as a dynamic block's."""
     nodes = (entry.route.node for entry in entries if entry.route)
-    unknowns = (node.unknown for node in nodes if node.is_gap and node.unknown)
+    unknowns = unknowns_in(tuple(node.value for node in nodes if node.is_gap))
     return (*dict.fromkeys(hole for unknown in unknowns for hole in unknown.holes),)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from trafficlint.engine.dry_run.request_run import BackendRun, RequestQuestion, RequestRun
+from trafficlint.kinds.backend_service import BackendService
 from trafficlint.output.layout import Page
 from trafficlint.routing.balancing import Affinity, Breaker, Pick
 from trafficlint.routing.ejection import Detection, Ejection
@@ -81,7 +82,9 @@ def _ejection_texts(
         )
 
 
-def _facts(backend: BackendRun, run: RequestRun) -> Iterator[tuple[str, str]]:
+def _facts(
+    backend: BackendRun, service: BackendService, run: RequestRun
+) -> Iterator[tuple[str, str]]:
     question, breaker, detection = run.question, backend.breaker, backend.detection
     for pick, clients in backend.picks:
         who = f"{series([*map(str, clients)])}: " if len(backend.picks) > 1 else ""
@@ -99,8 +102,7 @@ def _facts(backend: BackendRun, run: RequestRun) -> Iterator[tuple[str, str]]:
     elif detection:
         yield "outliers", f"looked for every {duration(detection.interval)} (see --host-success)"
     elif question.host_success:
-        is_set = backend.service and backend.service.node["outlierDetection"]
-        state = "not supported here" if is_set else "off"
+        state = "not supported here" if service.node["outlierDetection"] else "off"
         yield "outliers", f"ejects no host: outlier detection is {state}"
 
 
@@ -108,7 +110,7 @@ def render_backends(run: RequestRun, page: Page) -> Iterator[str]:
     reached = [backend for backend in run.backends if backend.delivery.share != 0]
     for backend in reached:
         service = backend.service
-        if service and (facts := [*_facts(backend, run)]):
+        if service and (facts := [*_facts(backend, service, run)]):
             yield ""
             yield from page.heading(f"Backend service {service.name}", service.node.place)
             yield from page.facts(facts)

@@ -11,6 +11,7 @@ from trafficlint.routing.describe import amount_text, edit_text, retry_text
 from trafficlint.routing.matching import ANOTHER_PATH
 from trafficlint.routing.outcome import OutcomeKind
 from trafficlint.routing.redirects import MOST_REDIRECTS
+from trafficlint.routing.table import Route
 from trafficlint.routing.trace import Decision, verdict_text
 from trafficlint.secrecy import shown_sample
 from trafficlint.tree import Unknown
@@ -83,7 +84,7 @@ def _actions(run: RequestRun) -> Rows:
         yield "ignored", f"{who} does not act on {series(run.ignored)}"
 
 
-def _deadline(run: RequestRun) -> Rows:
+def _deadline(run: RequestRun, route: Route) -> Rows:
     outcome, effect, own = run.outcome, run.outcome.effect, run.question.deadline
     deadline = outcome.deadline
     if isinstance(deadline, Unknown):
@@ -93,9 +94,8 @@ def _deadline(run: RequestRun) -> Rows:
     elif deadline is None:
         yield "deadline", "left to the backend, which is not in this project"
     else:
-        route = outcome.selection.route
         source, status = "the caller", ""
-        if deadline != own and route:
+        if deadline != own:
             limit = "timeout" if deadline == effect.timeout else "stream_duration"
             field = route.action.own_limits.get(limit)
             source = f"the route's {field}" if field else "the backend service"
@@ -115,9 +115,9 @@ def _without_policy(run: RequestRun) -> str:
     return f"depends on the platform: once on 502 to 504, but none on {nouns} (see --platform)"
 
 
-def _retries(run: RequestRun) -> Rows:
-    outcome, retry, route = run.outcome, run.outcome.retry, run.outcome.selection.route
-    if retry is None or route is None:
+def _retries(run: RequestRun, route: Route) -> Rows:
+    outcome, retry = run.outcome, run.outcome.retry
+    if retry is None:
         yield "retries", _without_policy(run)
         return
     is_built_in = outcome.effect.retry is None
@@ -171,7 +171,7 @@ def render_request(run: RequestRun, page: Page) -> Iterator[str]:
         verdict += " (see trafficlint check)" if unknown.invalid else var_hint(unknown.holes)
     yield from page.row("=> ", verdict, label_style="bold", styles=("bold", colour))
     yield from page.facts([*_redirects(run), *_actions(run)])
-    if outcome.backends:
-        yield from page.facts([*_deadline(run), *_retries(run), *_odds(run)])
+    if outcome.backends and (route := outcome.selection.route):
+        yield from page.facts([*_deadline(run, route), *_retries(run, route), *_odds(run)])
     yield from render_backends(run, page)
     yield from page.bullets("Assuming that", run.assumptions)

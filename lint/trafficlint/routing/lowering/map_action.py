@@ -93,10 +93,8 @@ class MapActionReader(ActionReader):
         backends = self.route.backends
         weights = [backend.entry["weight"] for backend in backends]
         shares = shares_of(weights)
-        if len(backends) == 1:
-            entry = backends[0].entry
-            if entry.absent or (entry and weights[0].integer != 0):
-                shares = [1.0]
+        if len(backends) == 1 and not backends[0].entry.is_gap and weights[0].integer != 0:
+            shares = [1.0]
         return tuple(
             Share(Service(service), share, (*self._edits(entry),))
             for (service, entry), share in zip(backends, shares, strict=True)

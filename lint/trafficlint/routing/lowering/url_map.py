@@ -30,7 +30,7 @@ class _Route(Route):
         self.table, self.virtual_host, self.resource = table, host, table.resource
         self.written, self.node, self.matches = written, written.node, written.matches
         self.is_default, self.priority = written.is_default, written.priority
-        if table.drops_filters and any(match.metadata_filters for match in self.matches):
+        if table.drops_filters:
             self.matches = [match._replace(metadata_filters=()) for match in self.matches]
 
     @property
@@ -67,7 +67,7 @@ class _Route(Route):
         return self.virtual_host, self.written.level, self.written.service.value, repr(fields)
 
     def assumptions_about(self, match: Match) -> Iterator[str]:
-        if not self.matches and self.node:
+        if not self.matches:
             yield "a route rule without matchRules takes every request"
         elif not match.path.operator and not match.path.unknown:
             yield "a match rule without a path takes every path"
