@@ -20,7 +20,7 @@ def command(
 ) -> int:
     """Run URL maps' own tests and expectation files, and list the routes that none reaches."""
     from trafficlint.cli.answers import publish_json, publish_text, stdout_page
-    from trafficlint.engine.dry_run.test_run import run_tests
+    from trafficlint.engine.dry_run.suite import run_tests
     from trafficlint.engine.inputs import nothing_found, open_inputs
     from trafficlint.output.test_report import suite_json, suite_sections
     from trafficlint.testing.assertions import Status

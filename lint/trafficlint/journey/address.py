@@ -6,8 +6,8 @@ from trafficlint.kinds.task import Task
 from trafficlint.model.handler_url import is_printed_url
 from trafficlint.model.resource import Origin, Traits
 from trafficlint.model.url import DEFAULT_PORTS, parse_url
-from trafficlint.queues.dispatch import dispatch
-from trafficlint.queues.request_fields import is_reserved_header, method_in
+from trafficlint.queues.dispatch import Dispatch
+from trafficlint.queues.request_fields import enforce_mode, is_reserved_header, method_in
 from trafficlint.queues.settings import QueueSettings
 from trafficlint.queues.target import header_overrides, target_of, text_in
 from trafficlint.routing.request import Request
@@ -79,9 +79,8 @@ def _of_override(queue: QueueSettings | None) -> SentRequest | None:
         return None
     target = target_of(queue)
     host = target.parts.get("host")
-    mode = queue.http_target["uriOverride"]["uriOverrideEnforceMode"]
     # A task's URL always has a host, so IF_NOT_EXISTS never puts this one in.
-    if not (host and host.value) or target.only_fills_in or mode.unknown:
+    if not (host and host.value) or target.only_fills_in or enforce_mode(queue.http_target).unknown:
         return None
     parts = {part: override.value for part, override in target.parts.items()}
     scheme, port, method = (parts.get(part, "") for part in ("scheme", "port", "method"))
@@ -108,7 +107,7 @@ def _of_task(queue: QueueSettings | None, task: Task) -> SentRequest | None:
     node = task.request["url"]
     url, method = text_in(node), text_in(method_in(task.request)) or "POST"
     if queue:
-        sent = dispatch(queue, task)
+        sent = Dispatch(queue, task)
         url, method = sent.url, sent.method
         node = next((each.node for each in sent.replaced if each.part == "host"), node)
     if is_printed_url(split(url, "/")[0]):

@@ -61,15 +61,10 @@ def _deadline(task: Task | None, address: SentRequest) -> TimeLimit:
 
 
 @once_per_project
-def _reachable(project: Project) -> list[Table]:
+def _host_index(project: Project) -> HostIndex:
     """Cloud Tasks is no gRPC client."""
     tables = all_tables(project)
-    return [t for t in tables if not t.placement.is_proxyless or t.placement.is_inferred]
-
-
-@once_per_project
-def _host_index(project: Project) -> HostIndex:
-    return HostIndex(_reachable(project))
+    return HostIndex([t for t in tables if not t.placement.is_proxyless or t.placement.is_inferred])
 
 
 class _Candidates:

@@ -61,7 +61,7 @@ def _known(text: str | None) -> str | None:
 
 def _address_in(text: Text) -> str | None:
     """The one Terraform resource whose URL or service this whole value is worked out from."""
-    if isinstance(text, str) or len(text.holes) != 1 or any(text.parts):
+    if isinstance(text, str) or text.parts != ("", ""):
         return None
     found = re.fullmatch(_FROM_ITS_URL, text.holes[0])
     return found[1] if found else None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from trafficlint.analysis.examples import example_request, request_flags
-from trafficlint.engine.dry_run.test_run import Result, RouteCoverage, Suite
+from trafficlint.engine.dry_run.suite import Result, RouteCoverage, Suite
 from trafficlint.output.json_values import Json, example_json, place_json
 from trafficlint.output.layout import Page, environment_row, line_under, short_location
 from trafficlint.output.routing.overview import NO_EXAMPLE

@@ -3,12 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from trafficlint.queues.request_fields import APP_ENGINE_PARTS
 from trafficlint.queues.settings import DEFAULT_CONCURRENCY, MAX_RATE, QueueSettings, api_retry
-from trafficlint.queues.what_if import api_value
+from trafficlint.queues.what_if import api_value, path_of
 from trafficlint.tree import ABSENT, Node
 
 Fields = Mapping[str, Any]
-_RETRY_DEFAULTS = api_retry(ABSENT)
+_DEFAULTS = {
+    "max_dispatches_per_second": MAX_RATE,
+    "max_concurrent_dispatches": DEFAULT_CONCURRENCY,
+    **{name: setting.value for name, setting in api_retry(ABSENT)._asdict().items()},
+}
 _SPELT_OUT_DEFAULTS = {
     "httpMethod": "HTTP_METHOD_UNSPECIFIED",
     "uriOverrideEnforceMode": "ALWAYS",
@@ -67,25 +72,6 @@ def unused_name(stem: str, uses: dict[str, int]) -> str:
     return name
 
 
-def _rate_limits(queue: QueueSettings) -> Fields:
-    limits: dict[str, float | None] = {}
-    # queue.yaml pauses a queue with a rate of 0, and leaves it the rate that it had.
-    if queue.rate.value not in (0, MAX_RATE):
-        limits["maxDispatchesPerSecond"] = queue.rate.value
-    if queue.concurrency.value != DEFAULT_CONCURRENCY:
-        limits["maxConcurrentDispatches"] = queue.concurrency.value
-    return limits
-
-
-def _retry_config(queue: QueueSettings) -> Fields:
-    defaults = _RETRY_DEFAULTS._asdict()
-    return {
-        defaults[name].field: api_value(name, own.value)
-        for name, own in queue.retry._asdict().items()
-        if own.value != defaults[name].value
-    }
-
-
 def _without_defaults(node: Node) -> Any:
     if node.is_list:
         return [*map(_without_defaults, node.items)]
@@ -100,12 +86,14 @@ def _without_defaults(node: Node) -> Any:
 
 def fields_of(queue: QueueSettings) -> Fields:
     """All of the queue's values must be known."""
-    routing = queue.app_engine_routing.fields.items()
-    blocks = {
-        "rateLimits": _rate_limits(queue),
-        "retryConfig": _retry_config(queue),
-        "appEngineRoutingOverride": {k: v.text for k, v in routing if v.text and k != "host"},
-        "httpTarget": _without_defaults(queue.http_target),
-        "stackdriverLoggingConfig": _without_defaults(queue.node["stackdriverLoggingConfig"]),
-    }
+    blocks: dict[str, dict[str, Any]] = {"rateLimits": {}, "retryConfig": {}}
+    for name, setting in queue.numbers.items():
+        # queue.yaml pauses a queue with a rate of 0, and leaves it the rate that it had.
+        if name in _DEFAULTS and setting.known not in (0, _DEFAULTS[name]):
+            block, field = path_of(name)
+            blocks[block][field] = api_value(name, setting.known)
+    routing = {part: queue.app_engine_routing[part].text for part in APP_ENGINE_PARTS}
+    blocks["appEngineRoutingOverride"] = {part: text for part, text in routing.items() if text}
+    for key in ("httpTarget", "stackdriverLoggingConfig"):
+        blocks[key] = _without_defaults(queue.node[key])
     return {key: block for key, block in blocks.items() if block}

@@ -38,23 +38,23 @@ class Outage(NamedTuple):
     trace: Trace
     lost: int
     expired: int
-    backlog: int
     peak_rate: float
     peak_in_flight: int | None
     caught_up_after: float | None
     demand: float
     steady_rate: float
 
+    @property
+    def backlog(self) -> int:
+        return self.waiting_at(self.load.outage)
+
     def waiting_at(self, time: float) -> int:
         """The tasks that have arrived before that time and not left."""
-        return _waiting(self.load, self.trace, time)
-
-
-def _waiting(load: Load, trace: Trace, time: float) -> int:
-    arrived = round(load.tasks / trace.group)
-    arrived += math.ceil(time * load.arrivals / trace.group - INSTANT)
-    left = bisect_left(trace.departures, time - INSTANT)
-    return round(max(0, arrived - left) * trace.group)
+        group = self.trace.group
+        arrived = round(self.load.tasks / group)
+        arrived += math.ceil(time * self.load.arrivals / group - INSTANT)
+        left = bisect_left(self.trace.departures, time - INSTANT)
+        return round(max(0, arrived - left) * group)
 
 
 def _finest_trace(
@@ -80,9 +80,9 @@ def _finest_trace(
 
 def _busiest(starts: list[float], window: float) -> int:
     """The most starts in any stretch of that length."""
-    most, last = 0, len(starts) - 1
+    most, total = 0, len(starts)
     for index, start in enumerate(starts):
-        while index + most <= last and starts[index + most] < start + window - INSTANT:
+        while index + most < total and starts[index + most] < start + window - INSTANT:
             most += 1
     return most
 
@@ -113,15 +113,15 @@ def ride_out(load: Load, capacity: Capacity, retry: Schedule, *, is_rough: bool 
     most_steps = MOST_STEPS // 10 if is_rough else MOST_STEPS
     trace = _finest_trace(load, capacity, retry, catches_up=has_room, most_steps=most_steps)
     trace.departures.sort()
-    is_too_close_to_tell = not has_room and trace.group > 1
-    is_never = trace.is_behind or demand > steady_rate * (1 + INSTANT) or is_too_close_to_tell
+    # With just enough for the arrivals, only an exact run can show that nothing is left over.
+    is_level = math.isclose(demand, steady_rate, rel_tol=INSTANT) and trace.group == 1
+    is_never = trace.is_behind or not (has_room or is_level)
     last_end = trace.starts[-1] + trace.hold
     return Outage(
         load,
         trace,
         round((trace.gave_up + trace.expired) * trace.group),
         round(trace.expired * trace.group),
-        _waiting(load, trace, load.outage),
         *_peaks(load, capacity, trace),
         None if is_never else max(0.0, last_end - load.outage),
         demand,

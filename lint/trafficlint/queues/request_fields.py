@@ -28,6 +28,10 @@ def method_in(holder: Node) -> Node:
     return ABSENT if method.text == "HTTP_METHOD_UNSPECIFIED" else method
 
 
+def enforce_mode(http_target: Node) -> Node:
+    return http_target["uriOverride"]["uriOverrideEnforceMode"]
+
+
 def token_in(holder: Node) -> Node:
     return holder["oidcToken"] or holder["oauthToken"]
 

@@ -6,7 +6,7 @@ Everything is in closed form and in whole nanoseconds, so a billion attempts cos
 from bisect import bisect_right
 from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trafficlint.queues.settings import UNLIMITED, QueueSettings
 from trafficlint.wording import count, duration
@@ -134,19 +134,8 @@ def schedule(policy: RetryPolicy) -> Schedule:
 
 def schedule_of(queue: QueueSettings, latency: float = 0.0) -> Schedule | None:
     """None for a pull queue, or where a setting is unknown or refused."""
-    attempts, age, least, most, doublings = queue.retry
-    if (
-        queue.is_pull
-        or attempts.value is None
-        or age.value is None
-        or least.value is None
-        or most.value is None
-        or doublings.value is None
-        or queue.retention.value is None
-        or least.value > most.value
-    ):
+    values: list[Any] = [setting.value for setting in (*queue.retry, queue.retention)]
+    if queue.is_pull or None in values:
         return None
-    times = (age.value, least.value, most.value)
-    return schedule(
-        RetryPolicy(attempts.value, *times, doublings.value, queue.retention.value, latency)
-    )
+    policy = RetryPolicy._make([*values, latency])
+    return schedule(policy) if policy.min_backoff <= policy.max_backoff else None

@@ -2,6 +2,7 @@
 
 import math
 from enum import StrEnum
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from trafficlint.kinds.queue import Queue
@@ -50,6 +51,12 @@ class Setting(NamedTuple, Generic[T]):
     node: Node
     field: str
     remark: str = ""
+
+    @property
+    def known(self) -> T:
+        """The value, for a caller that has ruled out an unknown one."""
+        assert self.value is not None
+        return self.value
 
 
 class RetrySettings(NamedTuple):
@@ -130,9 +137,9 @@ def unknown_causes(*settings: Setting[Any]) -> list[str]:
 def rate_text(per_second: float) -> str:
     """In the shortest unit that holds a whole dispatch: `5/s`, `6/min`, `2/day`."""
     units = (("s", 1), ("min", 60), ("h", 3600), ("day", DAY))
-    fitting = (unit for unit in units if not 0 < per_second * unit[1] < 0.999)
-    name, seconds = next(fitting, units[-1])
-    return f"{number(round(per_second * seconds, 2) or per_second * seconds)}/{name}"
+    amounts = [(per_second * seconds, unit) for unit, seconds in units]
+    amount, unit = next((each for each in amounts if not 0 < each[0] < 0.999), amounts[-1])
+    return f"{number(round(amount, 2) or amount)}/{unit}"
 
 
 def duration_in(node: Node) -> float | None:
@@ -177,7 +184,7 @@ def api_retry(config: Node, *, is_update: bool = False) -> RetrySettings:
 
     attempts = whole("maxAttempts", 100)
     if (unlimited := config["unlimitedAttempts"]) and unlimited.flag is not False:
-        attempts = _setting(unlimited, "unlimitedAttempts", unlimited.flag and UNLIMITED, 100)
+        attempts = _setting(unlimited, "unlimitedAttempts", unlimited.flag and UNLIMITED, UNLIMITED)
     return RetrySettings(
         attempts,
         time("maxRetryDuration", 0.0),
@@ -189,9 +196,10 @@ def api_retry(config: Node, *, is_update: bool = False) -> RetrySettings:
 
 def _api_queue(queue: Queue) -> QueueSettings:
     node, is_update = queue.node, queue.origin.is_update
+    setting = partial(_setting, is_update=is_update)
     limits = node["rateLimits"]
     speed = first_present(limits["maxDispatchesPerSecond"], limits["maxTasksDispatchedPerSecond"])
-    rate = _setting(speed, "maxDispatchesPerSecond", speed.number, 500.0, is_update=is_update)
+    rate = setting(speed, "maxDispatchesPerSecond", speed.number, float(MAX_RATE))
     slots = first_present(limits["maxConcurrentDispatches"], limits["maxConcurrentTasks"])
     in_flight = None if slots.integer == UNLIMITED else slots.integer
     ttl = node["taskTtl"]
@@ -204,9 +212,7 @@ def _api_queue(queue: Queue) -> QueueSettings:
         _api_paused(queue),
         rate,
         _api_burst(queue, rate),
-        _setting(
-            slots, "maxConcurrentDispatches", in_flight, DEFAULT_CONCURRENCY, is_update=is_update
-        ),
+        setting(slots, "maxConcurrentDispatches", in_flight, DEFAULT_CONCURRENCY),
         api_retry(node["retryConfig"], is_update=is_update),
         _setting(ttl or ABSENT, "taskTtl", _api_seconds(ttl), API_RETENTION),
         node["httpTarget"],
@@ -224,9 +230,9 @@ def _api_paused(queue: Queue) -> Setting[bool]:
 
 def _api_burst(queue: Queue, rate: Setting[float]) -> Setting[int]:
     node, field = queue.node["rateLimits"]["maxBurstSize"], "maxBurstSize"
-    if (queue.is_snapshot or queue.is_v2beta3) and node and (node.unknown or node.integer):
-        size = node.integer if (node.integer or 0) > 0 else None
-        return _setting(node, field, size, 0)
+    if (queue.is_snapshot or queue.is_v2beta3) and node and node.value != 0:
+        size = node.integer
+        return _setting(node, field, size if size and size > 0 else None, 0)
     if rate.value is None:
         return Setting(None, Basis.UNKNOWN, node, field, rate.remark)
     return Setting(picked_burst(rate.value), Basis.ASSUMED, node, field)
@@ -277,8 +283,8 @@ def _changed(setting: Setting[T], value: T, remark: str) -> Setting[T]:
 def _listed_retry(parameters: Node) -> RetrySettings:
     def backoff(field: str, default: float) -> Setting[float]:
         seconds = parameters[field].number
-        fits = seconds is not None and seconds <= LONGEST_DURATION
-        return _setting(parameters[field], field, round(seconds or 0, 8) if fits else None, default)
+        value = round(seconds, 8) if seconds is not None and seconds <= LONGEST_DURATION else None
+        return _setting(parameters[field], field, value, default)
 
     retries, age = parameters["task_retry_limit"], parameters["task_age_limit"]
     attempts = None if retries.integer is None else retries.integer + 1
@@ -302,8 +308,8 @@ def _listed_retry(parameters: Node) -> RetrySettings:
 
 
 def _listed_routing(target: Node) -> Node:
-    if not target or target.partial_text is None:
+    if not (text := target.partial_text if target else None):
         return target
-    parts = reversed(split(target.partial_text, "."))
+    parts = reversed(split(text, "."))
     fields = zip(("service", "version"), map(target.holding, parts), strict=False)
     return target.holding(dict(fields))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from trafficlint.queues.request_fields import (
     APP_ENGINE_PARTS,
+    enforce_mode,
     is_reserved_header,
     method_in,
     token_in,
@@ -83,5 +84,5 @@ def target_of(queue: QueueSettings) -> QueueTarget:
         if not is_reserved_header(name)
     }
     token = Override(text, token_in(http)) if (text := token_text(http)) else None
-    mode = http["uriOverride"]["uriOverrideEnforceMode"]
-    return QueueTarget(parts, headers, token, only_fills_in=mode.text == "IF_NOT_EXISTS")
+    only_fills_in = enforce_mode(http).text == "IF_NOT_EXISTS"
+    return QueueTarget(parts, headers, token, only_fills_in)

@@ -28,7 +28,7 @@ def _overriding(project: Project) -> list[QueueSettings]:
 def _of_task(task: Task, project: Project) -> "Journey | None":
     """On the queue in its name, or the only one. Else alone, if no queue would change its URL."""
     from trafficlint.journey.follow import follow
-    from trafficlint.queues.dispatch import dispatch
+    from trafficlint.queues.dispatch import Dispatch
 
     if task.queue.name:
         resource = project.find(task.queue, Queue, task)
@@ -36,7 +36,7 @@ def _of_task(task: Task, project: Project) -> "Journey | None":
     if len(queues := _queues(project)) == 1:
         return follow(queues[0], task, project)
     url = task.request["url"].value
-    is_kept = all(dispatch(queue, task).url == url for queue in _overriding(project))
+    is_kept = all(Dispatch(queue, task).url == url for queue in _overriding(project))
     return follow(None, task, project) if is_kept else None
 
 

@@ -132,11 +132,11 @@ def cmek_routing_override(resource: Queue | QueueFile, project: Project) -> Iter
 
 @rule(Queue, QueueFile)
 def cmek_task_ttl(resource: Queue | QueueFile, project: Project) -> Iterator[Finding]:
-    queues = (queue for queue in queues_in(resource, project) if not queue.is_pull)
-    queue = next((q for q in queues if (q.retention.value or 0) > _LONGEST_TTL), None)
+    queues = (q for q in queues_in(resource, project) if q.retention.value and not q.is_pull)
+    queue = next((q for q in queues if q.retention.known > _LONGEST_TTL), None)
     if queue is None or not (encryption := _encryption(resource, project)):
         return
-    kept = f"for {duration(queue.retention.value or 0)}, but {encryption.clause}"
+    kept = f"for {duration(queue.retention.known)}, but {encryption.clause}"
     if isinstance(resource, QueueFile):
         yield found(
             resource.node["queue"],

@@ -144,7 +144,7 @@ def too_many_queues(resource: QueueFile | Queue, project: Project) -> Iterator[F
         at, holder, total, quota = resource.node["queue"], "queue.yaml", len(names), _FILE_QUOTA
     else:
         total = _past_region_quota(project).get(resource, 0)
-        at, holder, quota = resource.head, resource.identity.location or "", _REGION_QUOTA
+        at, holder, quota = resource.head, str(resource.identity.location), _REGION_QUOTA
     if total > quota:
         yield found(
             at,

@@ -133,12 +133,12 @@ def burst_above_rate(queue: QueueSettings) -> Iterator[Finding]:
     burst, rate = queue.burst, queue.rate.value
     if burst.basis is not Basis.WRITTEN or queue.resource.is_snapshot or queue.is_pull:
         return
-    if rate and burst.value and burst.value >= max(_LARGE_BURST, rate * _SLOW_REFILL):
+    if rate and burst.known >= max(_LARGE_BURST, rate * _SLOW_REFILL):
         written = queue.rate.node.text or rate_text(rate)
         yield found(
             burst.node,
             f"{QUEUES} can send {burst.value:,} tasks back to back, despite a rate of {written}",
-            label=f"the bucket is full again after {duration(burst.value / rate)} with no tasks",
+            label=f"the bucket is full again after {duration(burst.known / rate)} with no tasks",
             help=f"lower `{burst.field}` if the rate protects something downstream",
         )
 

@@ -53,7 +53,7 @@ def pull_queue_setting(queue: QueueSettings) -> Iterator[Finding]:
 @rule(QueueFile)
 def empty_queue_list(file: QueueFile, project: Project) -> Iterator[Finding]:
     queues = file.node["queue"]
-    if queues.absent or (queues.is_list and not queues.items):
+    if not queues.items:
         yield found(
             queues or file.node,
             "queue.yaml lists no queue",
@@ -132,10 +132,10 @@ def adjusted_queue_setting(queue: QueueSettings) -> Iterator[Finding]:
             fix=None if is_low else replace_value(slots.node, slots.value, safe=True),
         )
     least, most = queue.retry.min_backoff, queue.retry.max_backoff
-    if most.basis is Basis.CHANGED and most.node.absent and most.value:
+    if most.basis is Basis.CHANGED and most.node.absent:
         yield found(
             least.node,
-            f"every wait on {queue.title} is {duration(most.value)}, with no doubling",
+            f"every wait on {queue.title} is {duration(most.known)}, with no doubling",
             label=f"above the default `{most.field}`, which gcloud raises to match",
             help=f"set `{most.field}` to let the waits grow",
             at_most=Severity.NOTE,

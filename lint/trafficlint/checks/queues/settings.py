@@ -42,9 +42,8 @@ _TASK_OUTPUTS = ("dispatchCount", "responseCount", "firstAttempt", "lastAttempt"
 def invalid_queue_limit(queue: QueueSettings) -> Iterator[Finding]:
     resource = queue.resource
     if not isinstance(resource, Queue):
-        per_second = listed_rate(queue.rate.node) or 0
-        if per_second > MAX_RATE and not queue.is_pull:
-            written = queue.rate.node.text or ""
+        per_second, written = listed_rate(queue.rate.node), str(queue.rate.node.value)
+        if per_second and per_second > MAX_RATE and not queue.is_pull:
             converted = "" if written.endswith("s") else f", which is {number(per_second)}/s"
             yield found(
                 queue.rate.node,
@@ -71,7 +70,7 @@ def _api_limits(queue: QueueSettings) -> Iterator[Finding]:
     if slots.node.integer == UNLIMITED and not queue.is_pull:
         help = f"use 1 to {MAX_CONCURRENCY:,}; there is no value for unlimited"
         yield refused(slots.node, f"`{slots.field}` cannot be -1", help)
-    if burst.basis is Basis.WRITTEN and (burst.value or 0) > MAX_BURST:
+    if burst.basis is Basis.WRITTEN and burst.known > MAX_BURST:
         message = f"`{burst.field}` is {burst.value:,}, above the maximum of {MAX_BURST}"
         yield refused(burst.node, message, f"use at most {MAX_BURST}")
     for field, (least, most) in _TTL_RANGES.items():
@@ -143,18 +142,19 @@ def _listed_retry_faults(retry: RetrySettings) -> Iterator[Finding]:
     for setting in (retry.min_backoff, retry.max_backoff):
         # gcloud prints a tiny wait with an exponent, and then cannot read it back.
         wait = round(setting.node.number or 0, 8)
-        if 0 < wait < 0.0001 or wait > LONGEST_DURATION:
+        is_short = 0 < wait < 0.0001
+        if is_short or wait > LONGEST_DURATION:
             yield found(
                 setting.node,
-                f"`{setting.field}` is too {'short' if wait < 1 else 'long'} to deploy",
+                f"`{setting.field}` is too {'short' if is_short else 'long'} to deploy",
                 label="gcloud app deploy fails on it",
-                help="use at least 0.0001" if wait < 1 else "use under 10,000 years",
+                help="use at least 0.0001" if is_short else "use under 10,000 years",
             )
 
 
 def _zero(setting: Setting[Any], label: str, help: str, *, is_sure: bool = True) -> Finding:
     is_time = "backoff" in setting.field.lower()
-    default = (duration if is_time else number)(setting.value or 0)
+    default = (duration if is_time else number)(setting.known)
     return found(
         setting.node,
         f"`{setting.field}` is 0, which counts as not set, so it becomes {default}",

@@ -120,13 +120,13 @@ def task_overridden_by_queue(task: Task, project: Project) -> Iterator[Finding]:
     resource = None if task.is_snapshot else project.find(task.queue, Queue, task)
     if resource is None:
         return
-    from trafficlint.queues.dispatch import dispatch
+    from trafficlint.queues.dispatch import Dispatch
 
     (queue,), request = queues_in(resource, project), task.request
     written = {"body": request["body"], "token": token_in(request), "method": method_in(request)}
     if task.is_for_app_engine:
         written = {"host": request["appEngineRouting"]}
-    for part, before, after, node in dispatch(queue, task).replaced:
+    for part, before, after, node in Dispatch(queue, task).replaced:
         is_known = isinstance(before, str) and isinstance(after, str)
         if (own := written.get(part)) and node and is_known:
             yield found(

@@ -8,6 +8,8 @@ from trafficlint.queues.settings import API_RETENTION, QueueSettings, picked_bur
 from trafficlint.sequences import grouped
 from trafficlint.wording import duration, series
 
+_BURST = "the burst size"
+
 
 def _of_queue(queue: QueueSettings, format: str) -> Iterator[tuple[str, str]]:
     """Pairs of what is lost and what follows. Queues with the same pair share a line."""
@@ -15,15 +17,12 @@ def _of_queue(queue: QueueSettings, format: str) -> Iterator[tuple[str, str]]:
     if rate and burst and burst != picked_burst(rate):
         effect = "more" if picked_burst(rate) > burst else "fewer"
         yield (
-            "the burst size",
+            _BURST,
             f"Cloud Tasks picks it from the rate at the next update, so {effect} tasks may start "
             "at once after a quiet spell",
         )
     elif rate and queue.from_queue_yaml:
-        yield (
-            "the burst size",
-            "Cloud Tasks picks it from the rate, and will probably pick the same",
-        )
+        yield _BURST, "Cloud Tasks picks it from the rate, and will probably pick the same"
     if (retention := queue.retention.value) and retention != API_RETENTION:
         consequence = (
             "a queue that exists keeps it, but a new one deletes tasks after "

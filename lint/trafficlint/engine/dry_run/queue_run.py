@@ -14,7 +14,7 @@ from trafficlint.kinds.task import Task
 from trafficlint.limits import UsageError
 from trafficlint.model.project import Project
 from trafficlint.queues.backlog import Backlog, drain
-from trafficlint.queues.dispatch import HTTP_DEADLINE, Dispatch, dispatch
+from trafficlint.queues.dispatch import HTTP_DEADLINE, Dispatch
 from trafficlint.queues.outage import Outage, change_that_outlasts, ride_out
 from trafficlint.queues.retry import Limit, Schedule, schedule_of
 from trafficlint.queues.settings import Basis, QueueSettings, Setting, for_task, unknown_causes
@@ -125,7 +125,7 @@ def run_queue(
 ) -> QueueRun:
     queue, as_defined = for_task(queue, task), queue
     has_tasks_retries = queue is not as_defined
-    sent = dispatch(queue, task) if task and not queue.is_pull else None
+    sent = Dispatch(queue, task) if task and not queue.is_pull else None
     journey = follow(queue, task, project, tables)
     latency, always_fails = one_attempt(latency, journey, sent.deadline if sent else None)
     if load and always_fails:

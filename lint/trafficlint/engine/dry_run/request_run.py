@@ -80,7 +80,7 @@ def run_request(inputs: SelectedFiles, question: RequestQuestion) -> RequestRun:
         raise nothing_found("URL map or route", inputs.flaws)
     request = question.request
     best = best_maps(maps_named(maps, question.map_name), request)
-    best, about_environment = _in_one_environment(best)
+    best, about_choice = _in_one_environment(best)
     # Without a default, a host that no table lists has no route, whichever is asked.
     has_default = any(table.for_request(request).default for table in best)
     is_unlisted = not has_default and not choose_host(best[0], request).host
@@ -92,8 +92,8 @@ def run_request(inputs: SelectedFiles, question: RequestQuestion) -> RequestRun:
     run = _run(best[0], question)
     is_one_block = len({(t.resource.node.span, t.resource.origin.address) for t in maps}) == 1
     if not is_one_block and question.map_name is None and not run.outcome.selection.host:
-        run.assumptions.insert(0, f"of {plural(maps)}, the request is for this (see --map)")
-    run.assumptions[:0] = about_environment
+        about_choice.append(f"of {plural(maps)}, the request is for this (see --map)")
+    run.assumptions[:0] = about_choice
     selected = run.outcome.selection.route
     resource = selected.resource if selected else best[0].resource
     run.assumptions.extend(_about_errors(resource, inputs))

@@ -18,7 +18,7 @@ def _backlog_facts(run: QueueRun, backlog: Backlog) -> Iterator[tuple[str, str]]
     yield "opening burst", f"{count(backlog.opening_burst, 'task')} at once"
     if backlog.limited_by is not Bottleneck.NONE:
         limit = queue.rate if backlog.limited_by is Bottleneck.RATE else queue.concurrency
-        is_brief = backlog.steady_rate > (queue.rate.value or 0)
+        is_brief = backlog.steady_rate > queue.rate.known
         speed = rate_text(backlog.steady_rate) + (" while the bucket lasts" if is_brief else "")
         yield "steady rate", f"{speed}, limited by {field_name(run, limit)}"
     if backlog.dispatches > backlog.load.tasks:

@@ -24,6 +24,11 @@ from trafficlint.wording import count, duration, printable, series
 
 _PULL = "a pull queue: workers lease its tasks, so it has no rate or retry schedule"
 _LIVE = "-"
+_SIGNS = (
+    ("~", "assumed: Cloud Tasks picks the burst size and does not say how"),
+    ("?", "a placeholder, or a value that is refused; check says which"),
+    (_LIVE, "an update leaves it as it is"),
+)
 _TASK_CHOOSES, _AS_LIVE = "each task chooses", "as the live queue has it"
 _NAME_WIDTH = 24
 _SUMMARY_WIDTH = len("87,615 attempts over 10 years")
@@ -41,7 +46,7 @@ def _remark(run: QueueRun, setting: Setting[Any]) -> str:
         if run.has_tasks_retries and setting in run.queue.retry:
             return "from the task"
         if _counts_retries(setting):
-            return f"{count(setting.value or 0, 'attempt')}, counting the first"
+            return f"{count(setting.known, 'attempt')}, counting the first"
         return ""
     return f"changed: {setting.remark}" if setting.basis is Basis.CHANGED else setting.basis
 
@@ -207,12 +212,8 @@ def render_queue_table(runs: Sequence[QueueRun], page: Page) -> Iterator[str]:
             yield from switch_row(runs[index - 1].queue.resource, page)
         else:
             yield page.paint(columns + outcome, "bold")
-    if any(row[2].startswith("~") for row in rows):
-        yield page.paint("~ assumed: Cloud Tasks picks the burst size and does not say how", "dim")
-    if any("?" in row[1:4] for row in rows):
-        yield page.paint("? a placeholder, or a value that is refused; check says which", "dim")
-    if any(_LIVE in row[1:4] for row in rows):
-        yield page.paint(f"{_LIVE} an update leaves it as it is", "dim")
+    signs = {figure[:1] for row in rows for figure in row[1:-1]}
+    yield from (page.paint(f"{sign} {text}", "dim") for sign, text in _SIGNS if sign in signs)
     if pushing := [run for run in runs if not run.queue.is_pull]:
         yield from _targets(pushing, page)
 

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from trafficlint.analysis.examples import example_request
-from trafficlint.engine.dry_run.map_choice import maps_named, name_hint
-from trafficlint.engine.dry_run.test_flaws import (
+from trafficlint.engine.dry_run.dropped_tests import (
     require_sound_expectations,
     require_sound_map_tests,
 )
+from trafficlint.engine.dry_run.map_choice import maps_named, name_hint
 from trafficlint.engine.inputs import SelectedFiles, queues_in_effect
 from trafficlint.kinds.expectations import Expectations
 from trafficlint.kinds.queue import Queue
