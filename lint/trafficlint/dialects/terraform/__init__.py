@@ -1,5 +1,6 @@
 """Terraform and OpenTofu source, Terragrunt units, and plans."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -75,7 +76,8 @@ class _FileReaders:
 
 
 def _load_readers(path: str, context: Context) -> Document:
-    is_data = not _is_terraform(path) and any(word in path[-16:].lower() for word in _DATA_SUFFIXES)
+    name = os.path.basename(path).lower()
+    is_data = not _is_terraform(path) and any(suffix in name for suffix in _DATA_SUFFIXES)
     if not (is_data and context.keep(_FileReaders).may_exist):
         return NOT_OURS
     return context.keep(_modules).readers_of(path)

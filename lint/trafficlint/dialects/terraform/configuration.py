@@ -73,7 +73,7 @@ def _is_well_labelled(block: Block) -> bool:
 def _key(block: Block) -> tuple[object, ...]:
     """A provider's ends in its alias, and a block with no name is apart from all others."""
     if block.type == "provider":
-        return block.type, *block.labels, block.body.literal("alias")
+        return block.type, *block.labels, block.body.literal("alias") or ""
     return (block.type, *block.labels) if block.labels else (block.head,)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from trafficlint import limits
 from trafficlint.dialects.document import Document, unread
 from trafficlint.dialects.terraform.values import EvaluationError, UndecidedError, Value
+from trafficlint.limits import keep_within
 from trafficlint.source import Source, Span
 from trafficlint.tree import Text, Unknown, digest, join
 
@@ -40,7 +41,7 @@ class DataFiles:
 
     def _resolved(self, written: Text) -> str:
         written = _relative(written)
-        if isinstance(written, Unknown) or "\0" in written:
+        if isinstance(written, Unknown):
             raise UndecidedError
         path = os.path.normpath(os.path.join(self._root, written))
         if not self._files.is_inside(path, self._root):
@@ -49,10 +50,8 @@ class DataFiles:
 
     def _source(self, path: str) -> Source | None:
         self.paths.add(path)
-        if len(self.paths) > limits.TERRAFORM_DATA_FILES:
-            most = limits.TERRAFORM_DATA_FILES
-            raise limits.LimitError(f"it reads more than the limit of {most:,} files")
-        return self._files.source(path) if self._files.is_inside(path, self._root) else None
+        keep_within(limits.TERRAFORM_DATA_FILES, len(self.paths), "it reads more than", "files")
+        return self._files.source(path)
 
     def read(self, written: Text) -> Source | None:
         source = self._source(self._resolved(written))
@@ -67,10 +66,10 @@ class DataFiles:
 
     def note_unread(self, at: Span, reason: str) -> None:
         source = at.source
-        if source.path in self.paths and source.path not in self.unread:
+        if source.path in self.paths:
             # The line may hold anything.
             source.private = True
-            self.unread[source.path] = unread(at, "this data file", reason, source.text)
+            self.unread.setdefault(source.path, unread(at, "this data file", reason, source.text))
 
     def exists(self, written: Text) -> bool:
         path = self._resolved(written)

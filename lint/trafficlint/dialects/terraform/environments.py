@@ -17,6 +17,7 @@ from trafficlint.dialects.terraform.file_names import (
     stem_of,
 )
 from trafficlint.dialects.terraform.files import Files
+from trafficlint.limits import keep_within
 from trafficlint.model.resource import Environment
 from trafficlint.sequences import grouped
 from trafficlint.source import display_path
@@ -58,7 +59,7 @@ class Environments:
     def deployments(self, root: str) -> list[Deployment]:
         """Raises LimitError."""
         if units := self.units_over(root):
-            names = _unit_names([os.path.dirname(unit.path) for unit in units])
+            names = _unit_names([unit.path for unit in units])
             by_path = {unit.path: Deployment(None, unit.var_files, unit) for unit in units}
         else:
             paths = [] if self._files.facts_of(root).var_files else [*self._var_files_of(root)]
@@ -67,14 +68,15 @@ class Environments:
             names = _file_names(own, root)
             by_path = {path: Deployment(None, (*_above(path, shared), path)) for path in own}
             if own and self._runs_without(paths, root):
-                names.insert(0, "no variable file" if "default" in names else "default")
+                names[""] = "no variable file" if "default" in names.values() else "default"
                 by_path = {"": Deployment(), **by_path}
-        if len(names) > (most := limits.TERRAFORM_ENVIRONMENTS):
-            raise limits.LimitError(f"its module has more than the limit of {most} environments")
-        sources = tuple(self._files.sources_in(root))
+        size, sources = len(names), tuple(self._files.sources_in(root))
+        keep_within(limits.TERRAFORM_ENVIRONMENTS, size, "its module has more than", "environments")
         return [
-            one._replace(environment=Environment(name, path, root, len(names), sources, one.inputs))
-            for name, (path, one) in zip(names, by_path.items(), strict=True)
+            one._replace(
+                environment=Environment(names[path], path, root, size, sources, one.inputs)
+            )
+            for path, one in by_path.items()
         ] or [Deployment()]
 
     @cached_property
@@ -101,7 +103,7 @@ class Environments:
         pairs = []
         for folder, names in sorted(self._files.listed.items()):
             var_files = sorted(filter(is_var_file, names))
-            if UNIT in names or not var_files:
+            if UNIT in names:
                 continue
             loaded = loaded_among(var_files) if any(map(is_source, names)) else []
             for path in (os.path.join(folder, name) for name in var_files if name not in loaded):
@@ -125,8 +127,6 @@ class Environments:
 
     def _var_files_of(self, root: str) -> Iterator[str]:
         for home in folders_upwards(root):
-            if home != root and self._by_home.get(home) and self._files.sources_in(home):
-                continue
             for path in self._by_home.get(home, ()):
                 if root in self._modules_near(path) and self._sets_variables(path, root, home):
                     yield path
@@ -205,21 +205,19 @@ def _above(path: str, shared: list[str]) -> list[str]:
     return sorted(near, key=lambda each: each.count(os.sep))
 
 
-def _file_names(paths: list[str], root: str) -> list[str]:
+def _file_names(paths: list[str], root: str) -> dict[str, str]:
     """`prod` for `prod.tfvars` or `prod/terraform.tfvars`, else the file's path."""
-    names = []
+    names = {}
     for path in paths:
         folder, stem = os.path.dirname(path), stem_of(path)
         is_generic = folder != root and re.fullmatch(_GENERIC, stem)
-        names.append(os.path.basename(folder) if is_generic else stem)
-    times = Counter(names)
-    return [
-        name if times[name] == 1 else display_path(path, root)
-        for name, path in zip(names, paths, strict=True)
-    ]
+        names[path] = os.path.basename(folder) if is_generic else stem
+    times = Counter(names.values())
+    return names | {path: display_path(path, root) for path in paths if times[names[path]] > 1}
 
 
-def _unit_names(folders: list[str]) -> list[str]:
-    """Their paths, without the start that they share."""
-    top = os.path.commonpath([os.path.dirname(folder) for folder in folders])
-    return [display_path(folder, top) for folder in folders]
+def _unit_names(paths: list[str]) -> dict[str, str]:
+    """Their folders, without the start that they share."""
+    folders = {path: os.path.dirname(path) for path in paths}
+    top = os.path.commonpath([*map(os.path.dirname, folders.values())])
+    return {path: display_path(folder, top) for path, folder in folders.items()}

@@ -115,6 +115,10 @@ class Evaluator:
         except UndecidedError:
             return self.unevaluated(expression, names, "a number that is too large")
 
+    def go_through(self, size: int) -> None:
+        """Count the work of parsing or searching values, which is quicker than evaluating them."""
+        self.budget.spend(size // 4)
+
     def depending_on(self, pattern: str, span: Span, *values: Value, optional: bool) -> Value:
         self.budget.spend(sum(value.size for value in values))
         return derived(pattern, span, *values, optional=optional)
@@ -161,7 +165,7 @@ class Evaluator:
             raise EvaluationError
         if isinstance(data, Unknown) or key.is_open:
             self._doubts += 1
-            is_attribute = step.kind == "literal" and step.span.text == key.data
+            is_attribute = step.span.text == key.data
             pattern = f"{{}}.{key.data}" if is_attribute else "{}[{}]"
             return self.depending_on(pattern, span, collection, key, optional=True)
         if isinstance(data, Members):
@@ -237,8 +241,9 @@ class Evaluator:
         if collection.is_open:
             raise _StoppedError("[for ... in {}]", collection)
         pairs = []
-        for entry in entries(collection):
-            inner = {**names, **dict(zip(variables, entry[-len(variables) :], strict=True))}
+        for index, item in entries(collection):
+            # A lone variable stands for the item.
+            inner = {**names, variables[0]: index, variables[-1]: item}
             test = self.strict(condition, inner) if condition else Value(True, span)
             if test.is_open:
                 raise _StoppedError("[for ... if {}]", test)

@@ -21,7 +21,7 @@ from trafficlint.dialects.terraform.installed import Installed
 from trafficlint.dialects.terraform.provider import CHECKED
 from trafficlint.limits import LimitError
 from trafficlint.model.facts import Facts
-from trafficlint.sequences import grouped
+from trafficlint.sequences import grouped, reachable
 from trafficlint.source import Source, is_inside
 from trafficlint.syntax.parsed import ParseError
 
@@ -179,12 +179,7 @@ class Files:
 
     def reach(self, folder: str) -> set[str]:
         """A folder, and all that it may call."""
-        pending, seen = [folder], {folder}
-        for caller in pending:
-            new = self._mentions_in(caller).calls - seen
-            seen |= new
-            pending += new
-        return seen
+        return reachable([folder], lambda caller: self._mentions_in(caller).calls)
 
     def leads_to_ours(self, folder: str) -> bool:
         return any(self._mentions_in(each).holds_ours for each in self.reach(folder))
@@ -237,14 +232,8 @@ class Files:
         self, folder: str, is_deployed: Callable[[str], object] = lambda folder: False
     ) -> list[str]:
         """The modules above it that nothing calls, or that are also deployed. Else itself."""
-        pending, seen, roots = [folder], {folder}, []
-        for called in pending:
-            callers = self._callers(called)
-            if not callers or is_deployed(called):
-                roots.append(called)
-            pending += (caller for caller in callers if caller not in seen)
-            seen.update(callers)
-        return sorted(roots) or [folder]
+        above = sorted(reachable([folder], self._callers))
+        return [each for each in above if not self._callers(each) or is_deployed(each)] or [folder]
 
     def body(self, path: str) -> "Body | None":
         """None if the file cannot be read, or is among the `errors`."""

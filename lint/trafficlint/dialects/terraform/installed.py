@@ -52,7 +52,7 @@ def read_manifest(source: Source, root: str) -> dict[str, Installed]:
                 os.path.normpath(os.path.join(root, entry["Dir"].replace("\\", "/"))),
             )
             for entry in json.loads(source.text)["Modules"]
-            if not is_local(entry["Source"]) and entry["Key"] and "\0" not in entry["Dir"]
+            if not is_local(entry["Source"])
         }
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {}

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from functools import cached_property, partial
 
-from trafficlint.dialects.document import NOT_OURS, Document, broken, combine
+from trafficlint.dialects.document import NOT_OURS, Document, broken, character_at, combine
 from trafficlint.dialects.terraform import provider
 from trafficlint.dialects.terraform.plan_file import PlanFile, Planned, mentions_ours
 from trafficlint.dialects.terraform.plan_references import (
@@ -35,9 +35,8 @@ def load_plan(source: Source, facts: Facts, before: bool = False) -> Document:
     except RecursionError:
         raise too_deep() from None
     except ValueError as error:
-        offset = min(getattr(error, "pos", 0), len(source.text) - 1)
         help = "make it again with `terraform show -json PLANFILE`"
-        at = Span(source, offset, offset + 1)
+        at = character_at(source, getattr(error, "pos", 0))
         return broken(found(at, "this plan is not valid JSON", help=help, rule=RuleId.SYNTAX_ERROR))
 
 
@@ -173,7 +172,7 @@ def _handler_url(expression: object, scope: PlanScope) -> str:
     return f"{address}.{attribute}" if is_handler and attribute else ""
 
 
-def _linked_type(target: Planned, attribute: str | None) -> provider.ResourceType | None:
+def _linked_type(target: Planned, attribute: str) -> provider.ResourceType | None:
     if attribute:
         return provider.linked_type(target.type, attribute)
     # A splat hides its attribute, which for a group's manager is `instance_group`.

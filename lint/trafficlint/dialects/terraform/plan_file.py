@@ -141,7 +141,7 @@ class PlanFile:
             Node(values.value, source, start, end, "", start + head.start, start + head.end),
             member(change, f"{side}_unknown"),
             [mark for mark in (*marks, entry.get("sensitive_values")) if mark],
-            is_replaced=side == "after" and member(change, "actions") in _REPLACING,
+            is_replaced=member(change, "actions") in _REPLACING,
             is_data_source=entry.get("mode") == "data",
             former_addresses=[str(former)] if former else [],
         )

@@ -60,7 +60,7 @@ class PlanConfiguration:
         return scope._replace(key=steps[-1][1] if steps else ""), expressions
 
 
-def targets(expression: object, scope: PlanScope, depth: int = 0) -> list[tuple[str, str | None]]:
+def targets(expression: object, scope: PlanScope, depth: int = 0) -> list[tuple[str, str]]:
     """Each resource that an expression reads, by address, with the attribute if it is shown.
 
     An entry that is not a resource's address stands for something that cannot be followed.
@@ -77,13 +77,13 @@ def targets(expression: object, scope: PlanScope, depth: int = 0) -> list[tuple[
     found = []
     for reference in dict.fromkeys(written):
         if reference not in shorter and reference not in _INSTANCE_KEYS:
-            found += _follow(reference, key, scope, depth) or [(reference, None)]
+            found += _follow(reference, key, scope, depth) or [(reference, "")]
             if len(found) > limits.NESTING_DEPTH:
                 return []
     return found
 
 
-def _follow(reference: str, key: str, scope: PlanScope, depth: int) -> list[tuple[str, str | None]]:
+def _follow(reference: str, key: str, scope: PlanScope, depth: int) -> list[tuple[str, str]]:
     steps = re.findall(_STEP, reference)
     names = [name for name, _ in steps]
     if len(steps) < 2 or depth > 2 * limits.TERRAFORM_MODULE_DEPTH:
@@ -100,5 +100,5 @@ def _follow(reference: str, key: str, scope: PlanScope, depth: int) -> list[tupl
         return targets(member(output, "expression"), inside, depth + 1)
     length = 3 if names[0] == "data" else 2
     address = ".".join(map("".join, steps[:length]))
-    attribute = ".".join(names[length:]) or None
+    attribute = ".".join(names[length:])
     return [(scope.prefix + address + ("" if attribute else key), attribute)]

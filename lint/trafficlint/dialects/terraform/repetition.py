@@ -11,7 +11,7 @@ from trafficlint.dialects.terraform.values import (
     as_number,
     entries,
 )
-from trafficlint.limits import Budget
+from trafficlint.limits import Budget, keep_within
 from trafficlint.syntax.hcl import Block, Body
 
 
@@ -19,11 +19,9 @@ def repeated_by(block: Block) -> str | None:
     return next((word for word in ("count", "for_each") if word in block.body.attributes), None)
 
 
-def _check_instances(amount: float, budget: Budget) -> None:
-    if amount > limits.TERRAFORM_INSTANCES:
-        most = limits.TERRAFORM_INSTANCES
-        raise limits.LimitError(f"a block in it repeats more than the limit of {most:,} times")
-    budget.spend(4 * int(amount))
+def _check_instances(amount: int, budget: Budget) -> None:
+    keep_within(limits.TERRAFORM_INSTANCES, amount, "a block in it repeats more than", "times")
+    budget.spend(4 * amount)
 
 
 def repetitions(block: Block, amount: Value, budget: Budget) -> dict[str | int, Names] | None:

@@ -15,7 +15,7 @@ from trafficlint.dialects.terraform.repetition import repeated_by, repetitions, 
 from trafficlint.dialects.terraform.unknowns import derived, hidden, unknown
 from trafficlint.dialects.terraform.values import Blanks, EvaluationError, Members, Namespace, Value
 from trafficlint.dialects.terraform.variables import converted
-from trafficlint.limits import Budget
+from trafficlint.limits import Budget, keep_within
 from trafficlint.source import Span, display_path
 from trafficlint.syntax.hcl import Block, Body
 from trafficlint.syntax.hcl_nodes import Expression
@@ -70,9 +70,8 @@ class Module:
         self.call = call
         self.address: str = call.address if call else ""
         self.callers: list[Instance] = call.lineage if call else []
-        if len(self.callers) > limits.TERRAFORM_MODULE_DEPTH:
-            most = limits.TERRAFORM_MODULE_DEPTH
-            raise limits.LimitError(f"its modules nest deeper than the limit of {most} levels")
+        depth = len(self.callers)
+        keep_within(limits.TERRAFORM_MODULE_DEPTH, depth, "its modules nest deeper than", "levels")
         identity = root.identity and f"{root.identity} {self.address}"
         scope = self._namespace(())
         self.evaluator = Evaluator(scope, root.budget, root.blanks, root.files, identity)
@@ -193,7 +192,7 @@ class Module:
             elif isinstance(value.data, _Several):
                 yield value.data.sample
 
-    def provider_block(self, name: str, alias: str | None) -> "tuple[Module, Body] | None":
+    def provider_block(self, name: str, alias: str) -> "tuple[Module, Body] | None":
         """The provider's block, here or in a caller, with the module that it is in."""
         if block := self.configuration.blocks.get(("provider", name, alias)):
             return self, block.body
@@ -202,10 +201,10 @@ class Module:
         passed = self.call.block.body.attributes.get("providers")
         pairs = passed.value.parts if passed and passed.value.kind == "object" else ()
         for inner, outer in pairs:
-            if inner.span.text == ".".join(filter(None, (name, alias))):
+            if inner.span.text == (f"{name}.{alias}" if alias else name):
                 name, _, alias = outer.span.text.partition(".")
                 break
-        return self.call.module.provider_block(name, alias or None)
+        return self.call.module.provider_block(name, alias)
 
 
 class Instance(Members):
@@ -258,7 +257,7 @@ class Instance(Members):
         chosen = self.block.body.attributes.get("provider")
         implied = "google" if self.block.type == "module" else self.block.labels[0].split("_")[0]
         name, _, alias = (chosen.value.span.text if chosen else implied).partition(".")
-        return self.module.provider_block(name, alias or None)
+        return self.module.provider_block(name, alias)
 
     @property
     def copy_on_disk(self) -> Installed | None:

@@ -191,9 +191,8 @@ def new_budget() -> limits.Budget:
 
 
 def check_size(values: int = 0, *, characters: int = 0) -> None:
-    if values + characters // _CHARACTERS_PER_VALUE > limits.VALUES_PER_FILE:
-        most = limits.VALUES_PER_FILE
-        raise limits.LimitError(f"an expression gives more than the limit of {most:,} values")
+    size = values + characters // _CHARACTERS_PER_VALUE
+    limits.keep_within(limits.VALUES_PER_FILE, size, "an expression gives more than", "values")
 
 
 def wrap(data: object, span: Span) -> Value:

@@ -49,4 +49,4 @@ def allowed_by(constraint: str) -> frozenset[int]:
         else:
             lowest = highest = major
         allowed &= frozenset(range(min(lowest, max(VERSIONS)), highest + 1))
-    return allowed or VERSIONS
+    return allowed

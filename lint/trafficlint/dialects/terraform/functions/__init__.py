@@ -32,7 +32,7 @@ def call(name: str, arguments: list[Value], span: Span, evaluator: "Evaluator") 
     if name in READING:
         evaluator.budget.spend(_STEPS_PER_FILE)
     if name not in _QUICK:
-        evaluator.budget.spend(size // 4)
+        evaluator.go_through(size)
     try:
         if function is None:
             raise UndecidedError

@@ -61,11 +61,10 @@ class _MaskedText:
 
     def unmasked(self, text: str, *, is_bare: bool) -> Text:
         parts = _MASK.split(text)
-        filled = join(self.holes[int(p)] if at % 2 else p for at, p in enumerate(parts))
         # Without quotes, what fills the hole may be null, a list or a mapping.
-        if is_bare and isinstance(filled, Unknown) and _MASK.fullmatch(text):
-            return filled._replace(optional=True)
-        return filled
+        if is_bare and _MASK.fullmatch(text):
+            return self.holes[int(parts[1])]._replace(optional=True)
+        return join(self.holes[int(p)] if at % 2 else p for at, p in enumerate(parts))
 
     def place(self, start: int, end: int) -> Span:
         """Where a stretch of the text is written."""
@@ -127,9 +126,9 @@ class _MaskedText:
 def _decode(evaluator: "Evaluator", value: Value, *, is_yaml: bool) -> Value:
     places = [piece.span for piece in pieces_of(value)]
     key, results = (is_yaml, value.fingerprint, *places), evaluator.files.decoded
-    evaluator.budget.spend(len(places) // 4)
+    evaluator.go_through(len(places))
     if key not in results:
-        evaluator.budget.spend(value.size // 4)
+        evaluator.go_through(value.size)
         try:
             results[key] = result = _MaskedText(value).decoded(is_yaml=is_yaml)
         except LimitError as error:
@@ -140,7 +139,7 @@ def _decode(evaluator: "Evaluator", value: Value, *, is_yaml: bool) -> Value:
             results[key] = error
         else:
             # YAML's aliases may make it far larger than its text.
-            evaluator.budget.spend(result.size // 4)
+            evaluator.go_through(result.size)
     outcome = results[key]
     if isinstance(outcome, Value):
         return outcome

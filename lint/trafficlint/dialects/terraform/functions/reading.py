@@ -16,8 +16,6 @@ from trafficlint.tree import Unknown
 if TYPE_CHECKING:
     from trafficlint.dialects.terraform.evaluate import Evaluator
 
-# Hashing and encoding go through text much faster than evaluation does.
-_BULK_VALUES_PER_STEP = 32
 _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
 
 
@@ -39,7 +37,7 @@ def _render(evaluator: "Evaluator", template: Value, variables: Value) -> Value:
         raise UndecidedError
     templates = evaluator.files.templates
     if span not in templates:
-        evaluator.budget.spend(template.size // 4)
+        evaluator.go_through(template.size)
         try:
             templates[span] = parse_template(span)
         except ParseError as error:
@@ -78,7 +76,8 @@ def _file_set(evaluator: "Evaluator", folder: Value, pattern: Value) -> SetOf:
 def _of_file(function: Callable[[Value], object]) -> Callable[["Evaluator", Value], object]:
     def applied(evaluator: "Evaluator", path: Value) -> object:
         content = _file(evaluator, path)
-        evaluator.budget.spend(content.size // _BULK_VALUES_PER_STEP)
+        # Hashing and encoding are quicker still.
+        evaluator.go_through(content.size // 8)
         return function(content)
 
     return applied

@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from trafficlint.dialects.terraform.functions.arguments import (
@@ -39,9 +39,10 @@ def to_json(value: Value) -> str:
 
 def _formatted(verb: re.Match[str], value: Value) -> Text:
     flags, width, precision, _, letter = verb.groups("")
+    least, most = int(f"0{width}"), int(f"0{precision[1:]}")
     if letter in ("s", "v", "d") and isinstance(value.data, Unknown) and len(verb[0]) == 2:
         return value.data
-    check_size(characters=int(width or 0) + int(precision[1:] or 0))
+    check_size(characters=least + most)
     if letter in ("d", "x", "X", "o") and "#" not in flags:
         return f"%{flags}{width}{precision}{letter}" % whole(value)
     if letter in ("f", "e", "E") and "#" not in flags:
@@ -59,32 +60,42 @@ def _formatted(verb: re.Match[str], value: Value) -> Text:
         return str(flag(value)).lower()
     else:
         raise UndecidedError if letter in ("b", "g", "G") or "#" in flags else EvaluationError
-    if precision and (letter != "s" or not int(precision[1:] or 0)):
+    if precision and (letter != "s" or not most):
         raise UndecidedError
-    shown = shown[: int(precision[1:])] if precision else shown
+    shown = shown[:most] if precision else shown
     pad = shown.ljust if "-" in flags else shown.rjust
-    return pad(int(width or 0), "0" if "0" in flags else " ")
+    return pad(least, "0" if "0" in flags else " ")
+
+
+def _bounded(texts: Iterable[Text]) -> Iterator[Text]:
+    """The same texts, given up as soon as they are too long together."""
+    size = 0
+    for each in texts:
+        size += len(str(each))
+        check_size(characters=size)
+        yield each
 
 
 def _format(pattern: Value, *values: Value) -> Text:
-    written, pieces = text(pattern), list[Text]()
-    end = position = used = size = 0
-    for verb in re.finditer(_VERB, written):
-        pieces.append(written[end : verb.start()])
+    return join(_bounded(_format_pieces(text(pattern), values)))
+
+
+def _format_pieces(pattern: str, values: tuple[Value, ...]) -> Iterator[Text]:
+    end = position = used = 0
+    for verb in re.finditer(_VERB, pattern):
+        yield pattern[end : verb.start()]
         end = verb.end()
         if verb[0] == "%%":
-            pieces.append("%")
+            yield "%"
             continue
         position = int(verb["at"]) if verb["at"] else position + 1
         if position < 1:
             raise EvaluationError
         used = max(used, position)
-        pieces.append(_formatted(verb, values[position - 1]))
-        size += len(str(pieces[-1]))
-        check_size(characters=size)
+        yield _formatted(verb, values[position - 1])
     if used < len(values):
         raise EvaluationError
-    return join([*pieces, written[end:]])
+    yield pattern[end:]
 
 
 def _format_list(pattern: Value, *values: Value) -> list[Text]:
@@ -92,12 +103,8 @@ def _format_list(pattern: Value, *values: Value) -> list[Text]:
         raise UndecidedError
     (length,) = {len(v.data) for v in values if isinstance(v.data, list)} or {1}
     columns = [v.data if isinstance(v.data, list) else [v] * length for v in values]
-    texts, size = [], 0
-    for row in range(length):
-        texts.append(_format(pattern, *(column[row] for column in columns)))
-        size += len(str(texts[-1]))
-        check_size(characters=size)
-    return texts
+    rows = ([column[row] for column in columns] for row in range(length))
+    return [*_bounded(_format(pattern, *row) for row in rows)]
 
 
 def _join(separator: Value, first: Value, *others: Value) -> Text:
@@ -144,7 +151,7 @@ def _expanded(replacement: str, match: Any) -> str:
 def _trimprefix(subject: Value, start: Value) -> Text:
     """Text with holes keeps its known parts, if the prefix lies in the first of them."""
     partly, prefix = subject.data, text(start)
-    if isinstance(partly, Unknown) and prefix and partly.parts[0].startswith(prefix):
+    if isinstance(partly, Unknown) and partly.parts[0].startswith(prefix):
         return partly._replace(parts=(partly.parts[0].removeprefix(prefix), *partly.parts[1:]))
     return text(subject).removeprefix(prefix)
 
@@ -159,12 +166,15 @@ def _replace(subject: Value, old: Value, new: Value) -> Text:
     if not re.fullmatch(r"/.*/", wanted, re.DOTALL):
         check_size(characters=string.count(wanted) * len(replacement))
         return string.replace(wanted, replacement)
-    pieces, end, size = [], 0, 0
-    for match in _matches(wanted[1:-1], string):
-        pieces += [string[end : match.start()], _expanded(replacement, match)]
-        end, size = match.end(), size + len(pieces[-1])
-        check_size(characters=size)
-    return "".join([*pieces, string[end:]])
+    return join(_bounded(_replaced(string, wanted[1:-1], replacement)))
+
+
+def _replaced(string: str, pattern: str, replacement: str) -> Iterator[str]:
+    end = 0
+    for match in _matches(pattern, string):
+        yield string[end : match.start()] + _expanded(replacement, match)
+        end = match.end()
+    yield string[end:]
 
 
 def _substr(subject: Value, offset: Value, length: Value) -> str:

@@ -46,8 +46,7 @@ def read_unit(path: str, files: Files) -> Unit:
 
 def _read(path: str, run: UnitRun) -> Unit:
     config = run.config(path, run.folder)
-    module = _module(config) if config else None
-    if not (config and module):
+    if not (config and (module := _module(config))):
         return Unit(path)
     inputs, rest = config.inputs
     var_files = run.files.var_files_in(run.folder)
