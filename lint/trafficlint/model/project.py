@@ -32,7 +32,11 @@ def per_project(function: Callable[[K, "Project"], V]) -> Callable[[K, "Project"
 
     @wraps(function)
     def remembered(subject: K, project: "Project") -> V:
-        return project.remember((function, subject), lambda: function(subject, project))
+        key = function, subject
+        if key not in project.memo:
+            project.memo[key] = function(subject, project)
+        value: V = project.memo[key]
+        return value
 
     return remembered
 

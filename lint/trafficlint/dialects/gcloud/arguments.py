@@ -17,6 +17,7 @@ from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.values import (
     Value,
     extent,
+    has_placeholders,
     is_spread,
     known,
     opening,
@@ -59,7 +60,10 @@ class GcloudWords(NamedTuple):
         at = state.texts.span(start, stop) if is_together else state.texts.span_of(words[0])
         line = CommandLine(state, facts, at)
         leading = words[self.program + 1 : self.start]
-        given = [with_placeholders(word, facts.variables) for word in (*leading, *words[end:])]
+        given = [*leading, *words[end:]]
+        # One search of the whole line spares most commands a search of each word.
+        if has_placeholders(given, facts.variables):
+            given = [with_placeholders(word, facts.variables) for word in given]
         _parse(line, given, len(leading), flags)
         return line
 

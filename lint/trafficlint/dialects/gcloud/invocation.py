@@ -59,7 +59,8 @@ class Invocation:
         name = root["name"]
         unknowns = (node.unknown for node in root.walk() if node is not name)
         holes = [hole for unknown in unknowns if unknown for hole in unknown.holes if "$" in hole]
-        return build(kind, root, origin)._replace(unknowns=holes)
+        document = build(kind, root, origin)
+        return document._replace(unknowns=holes) if holes else document
 
     def step(self, operation: Operation, resource: Resource, mask: Sequence[Path] = ()) -> Step:
         line = self.line

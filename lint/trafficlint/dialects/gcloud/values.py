@@ -155,6 +155,11 @@ def trimmed(value: Value, characters: str) -> Value:
     return flat.between(0, len(flat.text.rstrip(characters)))
 
 
+def has_placeholders(values: Iterable[Value], variables: Mapping[str, str]) -> bool:
+    texts = [piece.text for value in values for piece in value if isinstance(piece.text, str)]
+    return find_pieces(Source("", "\n".join(texts)), variables) is not None
+
+
 def with_placeholders(value: Value, variables: Mapping[str, str]) -> Value:
     """Make holes of what envsubst or a templating tool has yet to fill in."""
     pieces: list[Piece] = []

@@ -104,6 +104,9 @@ class Walker(Flow):
             self.tested = next(self.numbers)
             return None
         arguments = self.expand.words(words)
+        self.site, state.environment = first, []
+        if not (assignments or command.redirects):
+            return self._run(arguments)
         # Assignments in front of a command last only as long as it does.
         before = {name: state.get(name) for word in assignments if (name := assigned_by(word))}
         passing = before.keys() - state.exported
@@ -112,9 +115,8 @@ class Walker(Flow):
                 assign(self.expand, word)
             state.exported |= passing
             state.environment = [(name, origins.texts_of(state.get(name))) for name in before]
-            state.command = (arguments, state.stdin)
             self.site = first
-            status = self._run(arguments) if arguments else True
+            status = self._run(arguments)
         state.exported -= passing
         for name, binding in before.items():
             state.set(name, binding)
@@ -156,7 +158,10 @@ class Walker(Flow):
         return status
 
     def _run(self, words: list[Value]) -> Status:
+        if not words:
+            return True
         state, name = self.state, known(words[0])
+        state.command = (words, state.stdin)
         if name in state.functions:
             return None if name in self.running else self._call_with(name, words)
         while name in _PREFIXES and len(words) > 1:

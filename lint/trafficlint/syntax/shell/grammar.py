@@ -34,6 +34,7 @@ _STUMBLES = {
 }
 _AFTER_LAST_BACKSLASH = b"\n\n"
 _LINE_END = re.compile(r"\n(?<!\\\n)(?<!\\\r\n)")
+_MAY_END_LINE = re.compile(f"#|{_LINE_END.pattern}")
 _LINE_BREAK = re.compile(r"(?:[ \t]|\\\r?\n)*+(?:#.*+)?\r?\n")
 _WORD_LISTS = ("command", "declaration_command", "unset_command", "file_redirect")
 
@@ -130,7 +131,7 @@ def _missed_ends(root: Syntax, masked: str) -> Iterator[int]:
     stack = [root]
     while stack:
         node = stack.pop()
-        if node.start_point.row == node.end_point.row:
+        if not _MAY_END_LINE.search(masked, node.start_byte, node.end_byte):
             continue
         stack += node.children
         if node.type in (*_WORD_LISTS, "redirected_statement"):
