@@ -46,7 +46,7 @@ def negative_caching(policy: Node, is_off: bool) -> Iterator[Finding]:
     codes = [entry["code"] for entry in entries.items]
     for code in codes:
         if code.integer not in (None, *_NEGATIVE_CODES):
-            help = f"use {series([*map(str, _NEGATIVE_CODES)], 'or', most=12)}"
+            help = f"use {series([*map(str, _NEGATIVE_CODES)], 'or', most=len(_NEGATIVE_CODES))}"
             yield refused(code, f"status {code.integer} cannot be cached", help=help)
     yield from listed_twice(codes, "status")
 

@@ -15,11 +15,13 @@ class Rule(NamedTuple):
     name: str
     kinds: tuple[type[Resource], ...]
     check: Check
+    # The routes in which a rule for URL maps finds the same mistake.
+    also_for: type[Resource] | None
 
 
-def rule(*kinds: type[Resource]) -> Callable[[Check], Rule]:
+def rule(*kinds: type[Resource], also_for: type[Resource] | None = None) -> Callable[[Check], Rule]:
     """Make `def too_many_lb_policies(service, project)` the rule too-many-lb-policies."""
-    return lambda check: Rule(check.__name__.replace("_", "-"), kinds, check)
+    return lambda check: Rule(check.__name__.replace("_", "-"), kinds, check, also_for)
 
 
 def rules_in(*modules: ModuleType) -> list[Rule]:

@@ -1,10 +1,11 @@
-"""The finding for a feature that a platform lacks, whatever kind of resource uses it."""
+"""Findings for what a platform lacks or limits, whatever kind of resource asks for it."""
 
 from trafficlint.checks.fields import REFUSED
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.platforms.placement import Placement
 from trafficlint.platforms.support import Support
 from trafficlint.source import Span
+from trafficlint.tree import Node
 from trafficlint.wording import series
 
 _LABELS = {
@@ -30,3 +31,10 @@ def unsupported(
         help=help,
         at_most=Severity.ERROR if verdict is Support.REFUSED else Severity.WARNING,
     )
+
+
+def over_limit(at: Node, message: str, placement: Placement, most: str, help: str) -> Finding:
+    label = f"no product that could serve this map allows more than {most}"
+    if placement.platform:
+        label = f"{placement.platform.noun} allows {most}"
+    return found(at, message, label=label, related=placement.evidence, help=help)

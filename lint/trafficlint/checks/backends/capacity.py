@@ -13,7 +13,7 @@ from trafficlint.platforms.placement import HTTP_PROTOCOLS
 from trafficlint.wording import quote
 
 # For each mode, the target for the whole group, for an endpoint and for an instance.
-_TARGETS = {
+_TARGETS: dict[str | None, tuple[str, str, str]] = {
     "RATE": ("maxRate", "maxRatePerEndpoint", "maxRatePerInstance"),
     "CONNECTION": ("maxConnections", "maxConnectionsPerEndpoint", "maxConnectionsPerInstance"),
 }
@@ -75,7 +75,7 @@ def _barred_targets(service: BackendService, group: BackendGroup) -> Iterator[Fi
 
 def _missing_target(service: BackendService, group: BackendGroup) -> Iterator[Finding]:
     node = group.node["balancingMode"]
-    keys = _TARGETS.get(node.text or "")
+    keys = _TARGETS.get(node.text)
     if not keys or not all(group.node[key].absent for key in keys):
         return
     # Only a passthrough load balancer counts connections without a target.

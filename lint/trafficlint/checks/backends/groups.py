@@ -40,6 +40,8 @@ _BY_ENDPOINT_TYPE: dict[str | None, GroupType] = {
     "SERVERLESS": GroupType.SERVERLESS,
     "PRIVATE_SERVICE_CONNECT": GroupType.PRIVATE_SERVICE,
 }
+# A regional group may be serverless, internet or Private Service Connect.
+_BY_SCOPE: dict[str | None, GroupType] = {"zones": GroupType.ZONAL, "global": GroupType.INTERNET}
 
 
 class BackendGroup(NamedTuple):
@@ -57,7 +59,7 @@ class BackendGroup(NamedTuple):
     @property
     def evidence(self) -> list[tuple[Node, str]]:
         proof = self.node["group"]
-        if self.definition and self.type in _BY_ENDPOINT_TYPE.values():
+        if self.definition and self.endpoint_type in _BY_ENDPOINT_TYPE:
             proof = self.definition.node["networkEndpointType"] or self.definition.node
         return [(proof, f"this is {self.type}")]
 
@@ -67,10 +69,8 @@ def _group_type(reference: Reference, definition: EndpointGroup | None) -> Group
         return GroupType.INSTANCES
     if definition and definition.endpoint_type in _BY_ENDPOINT_TYPE:
         return _BY_ENDPOINT_TYPE[definition.endpoint_type]
-    if reference.collection != "networkEndpointGroups":
-        return None
-    # A regional group may be serverless, internet or Private Service Connect.
-    return {"zones": GroupType.ZONAL, "global": GroupType.INTERNET}.get(reference.scope or "")
+    is_endpoints = reference.collection == "networkEndpointGroups"
+    return _BY_SCOPE.get(reference.scope) if is_endpoints else None
 
 
 @per_project

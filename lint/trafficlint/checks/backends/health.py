@@ -3,28 +3,30 @@
 from collections.abc import Iterator
 
 from trafficlint.checks.backends.groups import GroupType, groups_of
-from trafficlint.checks.fields import MAY_REFUSE, barred, is_set, is_unset, refused
+from trafficlint.checks.fields import MAY_REFUSE, barred, is_set, is_unset, refused, too_many
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.health_check import PROBE_BLOCKS, HealthCheck
 from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
-from trafficlint.tree import ABSENT, Node
+from trafficlint.tree import Node
 from trafficlint.wording import count, quote
 
 _DEFAULT_SECONDS = 5
 _SOURCE_REGIONS, _LEAST_SOURCE_INTERVAL = 3, 30
 
 
+def _blocks(check: Node, *types: str) -> list[Node]:
+    """The settings that a check has for any of these types."""
+    return [block for each in types if (block := check[PROBE_BLOCKS[each]])]
+
+
 @rule(BackendService)
 def health_check_count(service: BackendService, project: Project) -> Iterator[Finding]:
     node = service.node
     checks = node["healthChecks"].items
-    listed = [check for check in checks if check]
-    if len(listed) > 1:
-        message = f"{service.title} has {len(listed)} health checks"
-        yield found(listed[1], message, label="Google allows one", help="keep one")
+    yield from too_many(checks, 1, service.title, "health checks", "keep one")
     if checks or not node["haPolicy"].absent:
         return
     for group in groups_of(service, project):
@@ -43,15 +45,14 @@ def grpc_health_check(service: BackendService, project: Project) -> Iterator[Fin
         return
     for node in service.node["healthChecks"].items:
         check = project.resolve(node, HealthCheck, service)
-        settings = check.node if check else ABSENT
-        blocks = [settings[PROBE_BLOCKS[kind]] for kind in ("HTTP", "HTTPS", "HTTP2")]
+        blocks = _blocks(check.node, "HTTP", "HTTPS", "HTTP2") if check else []
         legacy = reference_in(node).collection in ("httpHealthChecks", "httpsHealthChecks")
-        if legacy or any(blocks):
+        if legacy or blocks:
             yield found(
                 node,
                 f"{service.title} speaks gRPC, but its health check speaks HTTP",
                 label="a plain gRPC server fails it, and then gets no traffic",
-                related=[(block, "the HTTP check") for block in blocks if block],
+                related=[(block, "the HTTP check") for block in blocks],
                 help="use a GRPC or TCP health check, unless the server also answers HTTP",
             )
 
@@ -70,15 +71,13 @@ def unsuitable_health_check(service: BackendService, project: Project) -> Iterat
                 related=[(regions, "set here")],
                 help="give the service a check without them",
             )
-        others = [
-            check.node[PROBE_BLOCKS[kind]] for kind in ("TCP", "SSL", "GRPC", "GRPC_WITH_TLS")
-        ]
-        if policy.text == "WEIGHTED_MAGLEV" and any(others):
+        others = _blocks(check.node, "TCP", "SSL", "GRPC", "GRPC_WITH_TLS")
+        if policy.text == "WEIGHTED_MAGLEV" and others:
             yield found(
                 node,
                 f"WEIGHTED_MAGLEV reads weights from HTTP, which {check.title} does not speak",
                 label=MAY_REFUSE,
-                related=[(block, "the check") for block in others if block],
+                related=[(block, "the check") for block in others],
                 help="use an HTTP health check",
                 at_most=Severity.WARNING,
             )

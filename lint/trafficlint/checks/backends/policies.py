@@ -113,7 +113,7 @@ def ineffective_affinity(service: BackendService, project: Project) -> Iterator[
         return
     placement = placement_of_service(service, project)
     # Classic and passthrough load balancers keep affinity without a hashing policy.
-    if not placement.candidates or not placement.profile.has_balancing_policies:
+    if not (placement.candidates and placement.profile.has_balancing_policies):
         return
     if gap := next(_affinity_gaps(service, kind, placement.is_proxyless), None):
         yield gap

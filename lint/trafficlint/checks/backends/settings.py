@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from trafficlint.checks import caching
-from trafficlint.checks.fields import ONLY_ONE, conflict, is_set, is_unset, listed_twice, refused
+from trafficlint.checks.fields import (
+    ONLY_ONE,
+    barred,
+    conflict,
+    is_set,
+    is_unset,
+    listed_twice,
+    refused,
+)
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.backend_service import PASSTHROUGH_PROTOCOLS, BackendService
@@ -40,14 +48,9 @@ def service_binding_conflict(service: BackendService, project: Project) -> Itera
     if service.scheme not in (None, MESH_SCHEME):
         message = f"`serviceBindings` cannot be used with the scheme {service.scheme}"
         yield refused(bindings, message, help=f"use {MESH_SCHEME}")
-    for key in ("backends", "healthChecks"):
-        if is_set(service.node[key]):
-            yield refused(
-                service.node[key],
-                f"`{key}` cannot be set together with `serviceBindings`",
-                related=[(bindings, "the endpoints come from here")],
-                help=f"delete `{key}`",
-            )
+    for field in filter(is_set, (service.node["backends"], service.node["healthChecks"])):
+        related = [(bindings, "the endpoints come from here")]
+        yield barred(field, "together with `serviceBindings`", related=related)
 
 
 @rule(BackendService)

@@ -10,7 +10,7 @@ from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.target_proxy import HTTPS_PROXIES, TargetProxy
 from trafficlint.kinds.url_map import MapRoute, UrlMap
-from trafficlint.model.condition import ANY_REQUEST, HEADER, Match
+from trafficlint.model.condition import ANY_REQUEST, HEADER, QUERY, Match
 from trafficlint.model.ports import port_of
 from trafficlint.model.project import Project
 from trafficlint.platforms import chain
@@ -52,7 +52,7 @@ def grpc_proxy_backend(service: BackendService, project: Project) -> Iterator[Fi
 @rule(TargetProxy)
 def unvalidated_grpc_proxy(proxy: TargetProxy, project: Project) -> Iterator[Finding]:
     switch = proxy.node["validateForProxyless"]
-    if proxy.is_grpc and (switch.absent or switch.flag is False):
+    if proxy.is_grpc and is_unset(switch):
         yield found(
             switch or proxy.head,
             f"{proxy.title} does not set `validateForProxyless`",
@@ -68,12 +68,11 @@ def _takes_everything(match: Match) -> bool:
 def _matches_again(match: Match, route: MapRoute) -> bool:
     """Whether the request that follows the redirect is sure to pass the same conditions."""
     for condition in match.others:
-        if condition.unknown or not condition.name:
+        if condition.unknown:
             return False
-        if condition.subject == HEADER:
-            if re.search(_SCHEME_HEADERS, condition.name):
-                return False
-        elif not is_unset(route.redirect["stripQuery"]):
+        if condition.subject == HEADER and re.search(_SCHEME_HEADERS, condition.name):
+            return False
+        if condition.subject == QUERY and not is_unset(route.redirect["stripQuery"]):
             return False
     return True
 

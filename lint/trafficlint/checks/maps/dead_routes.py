@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from trafficlint.checks.maps.field_index import Routed, field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
+from trafficlint.kinds.service_route import ServiceRoute
 from trafficlint.kinds.url_map import PathMatcher, UrlMap
 from trafficlint.model.condition import ANY_REQUEST, PATH, Condition, Match
 from trafficlint.model.project import Project
@@ -176,7 +177,7 @@ def _conflicting_filters(match: Match) -> Iterator[Finding]:
         )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def contradictory_match(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     for _, match in index.regex_paths:

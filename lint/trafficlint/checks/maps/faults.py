@@ -1,12 +1,13 @@
 """Fault injection that hits everyone, does nothing, or does not test what it seems to."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from trafficlint.checks.fields import is_set, is_unset, seconds
 from trafficlint.checks.maps.field_index import Routed, field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
+from trafficlint.kinds.service_route import ServiceRoute
 from trafficlint.kinds.url_map import Level, MapRoute, UrlMap
 from trafficlint.model.project import Project
 from trafficlint.routing.statuses import grpc_status
@@ -14,7 +15,7 @@ from trafficlint.tree import ABSENT, Node
 from trafficlint.wording import duration, percent, quote, series
 
 _NEEDED = {"abort": "httpStatus", "delay": "fixedDelay"}
-_RETRIED_STATUSES = {
+_RETRIED_STATUSES: dict[str | None, Container[int]] = {
     "5xx": range(500, 600),
     "gateway-error": (502, 503, 504),
     "retriable-4xx": (409,),
@@ -37,15 +38,14 @@ def _audience(route: MapRoute) -> str | None:
     return None
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def ungated_fault(resource: Routed, project: Project) -> Iterator[Finding]:
     for route, policy in field_index_of(resource, project).working("faultInjectionPolicy"):
         abort, delay = policy["abort"], policy["delay"]
         status = abort["httpStatus"].integer
-        # Aborting every request with a client error is a way of blocking a path.
-        blocks = _share(abort) == 1 and (status or 0) < 500
         harms = []
-        if _share(abort) and status and not blocks:
+        # Aborting every request with a client error is a way of blocking a path.
+        if status and _share(abort) and (status >= 500 or _share(abort) < 1):
             harms.append(f"aborts {percent(_share(abort))}")
         if _share(delay) and delay["fixedDelay"]:
             harms.append(f"delays {percent(_share(delay))}")
@@ -82,7 +82,7 @@ def _outlasting_delay(delay: Node, cap: Node, is_proxyless: bool) -> Iterator[Fi
         )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def ineffective_fault(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     is_proxyless = index.placement.is_proxyless
@@ -109,10 +109,10 @@ def ineffective_fault(resource: Routed, project: Project) -> Iterator[Finding]:
 
 def _would_retry(condition: str | None, status: int) -> bool:
     as_grpc = grpc_status(status).lower().replace("_", "-")
-    return condition == as_grpc or status in _RETRIED_STATUSES.get(condition or "", ())
+    return condition == as_grpc or status in _RETRIED_STATUSES.get(condition, ())
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def unretried_abort(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     for route, policy in index.working("faultInjectionPolicy"):

@@ -120,7 +120,7 @@ def _no_common_platform(uses: dict[str, list[Use]], placement: Placement) -> Ite
         earlier[feature] = node
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def old_client_for_route(resource: Routed, project: Project) -> Iterator[Finding]:
     clients = resource.facts.clients
     if not clients:

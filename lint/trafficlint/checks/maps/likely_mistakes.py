@@ -9,6 +9,7 @@ from trafficlint.checks.maps.paths import PATH_LIST
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
+from trafficlint.kinds.service_route import HttpRoute
 from trafficlint.kinds.url_map import MapRoute, PathMatcher, UrlMap
 from trafficlint.model.condition import HEADER, LITERAL_PATHS, Condition, Operator
 from trafficlint.model.project import Project
@@ -60,7 +61,7 @@ def _literal(path: Condition, kind: str, subject: str) -> Finding:
     )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=HttpRoute)
 def literal_pattern(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     for _, match in index.match_rules:
@@ -93,7 +94,7 @@ def literal_pattern(resource: Routed, project: Project) -> Iterator[Finding]:
             )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=HttpRoute)
 def split_match_rule(resource: Routed, project: Project) -> Iterator[Finding]:
     match_rules = field_index_of(resource, project).match_rules
     pathless = [(r, m) for r, m in match_rules if not (m.path.operator or m.path.unknown)]
@@ -114,7 +115,7 @@ def split_match_rule(resource: Routed, project: Project) -> Iterator[Finding]:
             )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=HttpRoute)
 def inverted_header_match(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     if not index.placement.profile.absent_fails_inverted:
@@ -140,7 +141,7 @@ def _fallback(
 ) -> MapRoute | None:
     """The route that takes a path instead, if it surely sends it elsewhere."""
     other, _ = index.route_of(matcher, path)
-    if other is None or other is route:
+    if other is None:
         return None
     name, own = reference_in(other.service).name, reference_in(route.service).name
     return other if isinstance(name, str) and isinstance(own, str) and name != own else None

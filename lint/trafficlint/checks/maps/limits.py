@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from trafficlint.checks.maps.field_index import FieldIndex, field_index_of
 from trafficlint.checks.rule import rule
-from trafficlint.finding import Finding, Severity, found
+from trafficlint.checks.support import over_limit
+from trafficlint.finding import Finding, Severity
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.project import Project
-from trafficlint.platforms.placement import Placement
 from trafficlint.sequences import grouped
 from trafficlint.tree import Node
 from trafficlint.wording import quote
@@ -37,13 +37,6 @@ _COUNTED = {
 
 # A row of that table, what holds the items, and the items.
 Counted = tuple[str, str, Sequence[Node]]
-
-
-def allows(placement: Placement, amount: str) -> str:
-    """A label that names whose limit it is."""
-    if placement.platform:
-        return f"{placement.platform.noun} allows {amount}"
-    return f"no product that could serve this map allows more than {amount}"
 
 
 def _in_matchers(url_map: UrlMap, index: FieldIndex) -> Iterator[Counted]:
@@ -103,33 +96,19 @@ def map_limit(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     index = field_index_of(url_map, project)
     placement = index.placement
     for item, holder, nodes in (*_in_lists(url_map, index), *_in_matchers(url_map, index)):
-        most = placement.profile.limit(item) if len(nodes) > 1 else None
-        if most and len(nodes) > most and len(certain := [node for node in nodes if node]) > most:
+        most = placement.profile.limit(item)
+        if most and len(nodes) > most and len(certain := [*filter(None, nodes)]) > most:
             noun, help = _COUNTED[item]
-            yield found(
-                certain[most],
-                f"{holder} has {len(certain):,} {noun}",
-                label=allows(placement, f"{most:,}"),
-                related=placement.evidence,
-                help=help,
-            )
+            message = f"{holder} has {len(certain):,} {noun}"
+            yield over_limit(certain[most], message, placement, f"{most:,}", help)
     longest = placement.profile.limit("regexLength")
     for _, node in index.uses["regexMatch"]:
-        if longest and len(node.text or "") > longest:
-            yield found(
-                node,
-                f"regex {quote(node.text)} has {len(node.text or ''):,} characters",
-                label=allows(placement, f"{longest:,}"),
-                related=placement.evidence,
-                help="shorten it, or use prefixes or templates",
-            )
-    kilobytes, size = placement.profile.limit("kilobytes"), _least_bytes(url_map, index)
-    if kilobytes and size > kilobytes * 1024:
-        yield found(
-            url_map.head,
-            f"{url_map.title} holds at least {size // 1024:,} KB",
-            label=allows(placement, f"{kilobytes:,} KB"),
-            related=placement.evidence,
-            help=_PER_MAP,
-            at_most=Severity.WARNING,
-        )
+        if longest and node.text and len(node.text) > longest:
+            message = f"regex {quote(node.text)} has {len(node.text):,} characters"
+            help = "shorten it, or use prefixes or templates"
+            yield over_limit(node, message, placement, f"{longest:,}", help)
+    most, kilobytes = placement.profile.limit("kilobytes"), _least_bytes(url_map, index) / 1024
+    if most and kilobytes > most:
+        message = f"{url_map.title} holds at least {int(kilobytes):,} KB"
+        finding = over_limit(url_map.head, message, placement, f"{most:,} KB", _PER_MAP)
+        yield finding._replace(severity=Severity.WARNING)

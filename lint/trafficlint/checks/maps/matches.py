@@ -8,6 +8,7 @@ from trafficlint.checks.fields import Fault, barred, conflict, is_unset, refused
 from trafficlint.checks.maps.field_index import FieldIndex, Routed, field_index_of
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding
+from trafficlint.kinds.service_route import HttpRoute, ServiceRoute
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model import patterns
 from trafficlint.model.condition import HEADER, OPERATORS, PATH
@@ -57,7 +58,7 @@ def conflicting_fields(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             yield from conflict(node, keys)
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=HttpRoute)
 def incomplete_match(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     for _, condition in index.conditions:
@@ -76,7 +77,7 @@ def incomplete_match(resource: Routed, project: Project) -> Iterator[Finding]:
             )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def invalid_regex(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     nodes = [node for _, node in index.working("regexMatch")]

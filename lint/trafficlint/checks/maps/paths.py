@@ -10,7 +10,6 @@ from trafficlint.checks.fields import (
     REFUSED,
     Fault,
     is_set,
-    is_unset,
     listed_twice,
     refused,
 )
@@ -44,7 +43,7 @@ def _path_fault(node: Node) -> Fault | None:
         help = "match the path alone; a route rule can test the query with `queryParameterMatches`"
         return Fault("has a query or fragment", help)
     # A hole may be empty, or end in a slash.
-    stem = "/".join(runs[:-1] if len(runs) > 1 and not runs[-1] else runs)
+    stem = "/".join(runs if runs[-1] else runs[:-1])
     if "*" not in stem.removesuffix("/*"):
         return None
     wrong = "has `*` elsewhere than in a final /*"
@@ -62,11 +61,11 @@ def _path_fault(node: Node) -> Fault | None:
 def invalid_path(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     index, is_plain = field_index_of(url_map, project), re.compile(_PLAIN_PATH).fullmatch
     for _, match in index.paths:
-        node = match.node
-        if len(node.text or "") > _LONGEST_PATH:
-            message = f"a path has {len(node.text or ''):,} characters"
+        node, text = match.node, match.node.text or ""
+        if len(text) > _LONGEST_PATH:
+            message = f"a path has {len(text):,} characters"
             yield refused(node, message, help=f"use at most {_LONGEST_PATH:,}")
-        elif not is_plain(node.text or "") and (fault := _path_fault(node)):
+        elif not is_plain(text) and (fault := _path_fault(node)):
             yield fault.at(node, "path")
     yield from slashless_paths(index)
 
@@ -74,9 +73,8 @@ def invalid_path(url_map: UrlMap, project: Project) -> Iterator[Finding]:
 def slashless_paths(index: FieldIndex) -> Iterator[Finding]:
     for _, match in index.match_rules:
         path = match.path
-        if path.text[:1] == "/" or path.operator not in LITERAL_PATHS:
-            continue
-        if _known_runs(path.operand)[0][:1] not in ("", "/"):
+        start = path.text or _known_runs(path.operand)[0]
+        if start and start[0] != "/" and path.operator in LITERAL_PATHS:
             yield _slashless(path.field, path.operand)
 
 
@@ -125,7 +123,7 @@ def route_priority(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for matcher in url_map.matchers:
         rules = matcher.route_rules
         numbered = [(route.priority, route) for route in rules if route.priority is not None]
-        if len(numbered) < len(rules):
+        if len(numbered) != len(rules):
             yield from _unnumbered(rules)
         if url_map.origin.traits.fills_defaults:
             yield from _dropped_zero(rules)
@@ -184,11 +182,11 @@ def _dropped_zero(rules: list[MapRoute]) -> Iterator[Finding]:
 def empty_rule(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     for matcher in url_map.matchers:
         for route in matcher.path_rules:
-            if not route.matches and is_unset(route.node["paths"]):
+            if not route.matches:
                 message = "a path rule has no `paths`"
                 yield found(route.node, message, label="no request takes it", help="list its paths")
         for route in matcher.route_rules:
-            if not route.matches and is_unset(route.node["matchRules"]):
+            if not route.matches:
                 yield found(
                     route.node,
                     f"{route.title} has no `matchRules`",

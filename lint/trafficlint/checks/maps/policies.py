@@ -44,7 +44,7 @@ _RESERVED_PREFIXES = ("x-google", "x-goog-", "x-gfe", "x-amz-")
 def _error_rules(rules: list[Node]) -> Iterator[Finding]:
     codes = [code for each in rules for code in each["matchResponseCodes"].items if code.text]
     for code in codes:
-        if not re.fullmatch("[45](?:xx|XX|[0-9][0-9])", code.text or ""):
+        if not re.fullmatch("[45](?:xx|XX|[0-9][0-9])", str(code.text)):
             message = f"{quote(code.text)} is not an error code"
             yield refused(code, message, help="use 4xx, 5xx, or one from 400 to 599")
     yield from listed_twice(codes, "the code", "delete one; an exact code already beats a range")
@@ -133,16 +133,16 @@ def invalid_cache_policy(url_map: UrlMap, project: Project) -> Iterator[Finding]
 def _restricted_headers(options: list[Node]) -> Iterator[tuple[Node, str, str]]:
     """What the regional and internal load balancers bar, each with what to do about it."""
     names = [option["headerName"] for option in options]
-    for option, name in zip(options, names, strict=True):
-        lower, value = (name.text or "").lower(), option["headerValue"]
+    for option in options:
+        name, value = option["headerName"], option["headerValue"]
+        lower = (name.text or "").lower()
         if lower in _RESERVED_HEADERS or lower.startswith(_RESERVED_PREFIXES):
             help = "use `hostRewrite`" if lower in ("host", "authority") else "use another name"
             yield name, f"header {quote(name.text)} is reserved", help
         elif lower and (value.absent or (value.text is not None and not value.text.strip())):
             yield name, f"header {quote(name.text)} has no value", "give it a `headerValue`"
-    if len(names) > 1:
-        for name, _ in repeats(names, lambda name: name.text and name.text.lower()):
-            yield name, f"header {quote(name.text)} is added twice", "join the values with a comma"
+    for name, _ in repeats(names, lambda name: name.text and name.text.lower()):
+        yield name, f"header {quote(name.text)} is added twice", "join the values with a comma"
 
 
 @rule(UrlMap)

@@ -8,6 +8,7 @@ from trafficlint.checks.maps.likely_mistakes import pattern_in
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
+from trafficlint.kinds.service_route import ServiceRoute
 from trafficlint.kinds.url_map import Level, UrlMap
 from trafficlint.model.condition import HEADER, Condition, Operator
 from trafficlint.model.project import Project
@@ -66,7 +67,7 @@ def proxyless_host(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def proxyless_header(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     if not index.placement.is_proxyless:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from trafficlint.checks.fields import is_set, is_unset, refused, seconds
 from trafficlint.checks.maps.field_index import Routed, field_index_of
-from trafficlint.checks.maps.limits import allows
 from trafficlint.checks.rule import rule
+from trafficlint.checks.support import over_limit
 from trafficlint.edits import replace_text, replace_value
 from trafficlint.finding import Finding, Severity, found
-from trafficlint.kinds.service_route import GrpcRoute
+from trafficlint.kinds.service_route import GrpcRoute, HttpRoute, ServiceRoute
 from trafficlint.kinds.url_map import MapRoute, UrlMap
 from trafficlint.model.facts import Platform
 from trafficlint.model.project import Project
@@ -33,7 +33,7 @@ _NEAREST = {
 def _unknown_condition(node: Node, text: str, choices: tuple[str, ...]) -> Finding:
     meant = _NEAREST.get(text) or closest(text, choices)
     meant = meant if meant in choices else None
-    help = f"did you mean {meant}?" if meant else f"use {series(choices, 'or', most=10)}"
+    help = f"did you mean {meant}?" if meant else f"use {series(choices, 'or', most=len(choices))}"
     if "," in text:
         help, meant = "give each condition its own list item", None
     return found(
@@ -57,7 +57,7 @@ def _dropped_conditions(ignored: list[Node], nodes: list[Node], placement: Place
     )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def retry_condition(resource: Routed, project: Project) -> Iterator[Finding]:
     index, is_map = field_index_of(resource, project), isinstance(resource, UrlMap)
     placement, profile = index.placement, index.placement.profile
@@ -91,7 +91,7 @@ def retry_condition(resource: Routed, project: Project) -> Iterator[Finding]:
             )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=ServiceRoute)
 def retry_count(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     placement = index.placement
@@ -110,13 +110,8 @@ def retry_count(resource: Routed, project: Project) -> Iterator[Finding]:
                 fix=replace_value(node, attempts - 1),
             )
         elif most and retries > most:
-            yield found(
-                node,
-                f"`numRetries` is {retries}",
-                label=allows(placement, str(most)),
-                related=placement.evidence,
-                help=f"use at most {most}",
-            )
+            message = f"`numRetries` is {retries}"
+            yield over_limit(node, message, placement, str(most), f"use at most {most}")
         elif counts_first and retries == 1 and is_set(policy["retryConditions"]):
             yield found(
                 node or policy,
@@ -139,7 +134,7 @@ def _inherited_timeout(route: MapRoute, url_map: UrlMap, project: Project) -> fl
     return timeout if isinstance(timeout, int | float) else None
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=HttpRoute)
 def ineffective_timeout(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     placement = index.placement
@@ -159,13 +154,10 @@ def ineffective_timeout(resource: Routed, project: Project) -> Iterator[Finding]
             help = "delete it to let each attempt use the route's timeout"
             yield refused(node, "`perTryTimeout` is 0", help=help)
         elif longest and per_try > longest:
-            yield found(
-                node,
-                f"`perTryTimeout` is {duration(per_try)}",
-                label=allows(placement, duration(longest)),
-                help=f"use at most {longest:,} seconds",
-                at_most=Severity.WARNING,
-            )
+            message = f"`perTryTimeout` is {duration(per_try)}"
+            help = f"use at most {longest:,} seconds"
+            finding = over_limit(node, message, placement, duration(longest), help)
+            yield finding._replace(severity=Severity.WARNING)
         elif timeout and timeout < per_try:
             whose = "the route's `timeout`" if own else "the timeout of its backend service"
             yield found(

@@ -10,6 +10,7 @@ from trafficlint.checks.maps.matches import template_fault
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
 from trafficlint.finding import Finding, Severity, found
+from trafficlint.kinds.service_route import HttpRoute
 from trafficlint.kinds.url_map import Level, MapRoute, UrlMap
 from trafficlint.model import patterns
 from trafficlint.model.condition import LITERAL_PATHS, Match, Operator
@@ -107,7 +108,7 @@ def invalid_rewrite(url_map: UrlMap, project: Project) -> Iterator[Finding]:
         yield from _regex_rewrite(route, node)
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=HttpRoute)
 def misplaced_url_part(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     for feature, (host_key, *path_keys) in _URL_PARTS.items():
@@ -171,7 +172,7 @@ def _slash_fault(
     )
 
 
-@rule(UrlMap)
+@rule(UrlMap, also_for=HttpRoute)
 def rewrite_slash(resource: Routed, project: Project) -> Iterator[Finding]:
     index = field_index_of(resource, project)
     for feature, key in _PREFIX_FIELDS.items():

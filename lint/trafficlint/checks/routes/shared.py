@@ -3,21 +3,11 @@
 from collections.abc import Callable
 from functools import wraps
 
+from trafficlint.checks import maps
 from trafficlint.checks.fields import ONLY_ONE, REFUSED
-from trafficlint.checks.maps import (
-    dead_routes,
-    faults,
-    features,
-    likely_mistakes,
-    matches,
-    proxyless,
-    retries,
-    rewrites,
-)
 from trafficlint.checks.rule import Check, Rule, rule
 from trafficlint.finding import Finding, Severity
-from trafficlint.kinds.mesh import NetworkResource
-from trafficlint.kinds.service_route import HttpRoute, ServiceRoute
+from trafficlint.model.resource import Resource
 
 INVALID = "Google documents this as invalid"
 _REWORDED = {
@@ -48,7 +38,7 @@ def _for_route(finding: Finding) -> Finding:
     return finding._replace(label=label, severity=severity).reworded(_reworded)
 
 
-def route_rule(kind: type[NetworkResource]) -> Callable[[Check], Rule]:
+def route_rule(kind: type[Resource]) -> Callable[[Check], Rule]:
     """In a route's words, and at most a warning, since the service is laxer than its reference."""
 
     def softened(check: Check) -> Rule:
@@ -57,27 +47,4 @@ def route_rule(kind: type[NetworkResource]) -> Callable[[Check], Rule]:
     return softened
 
 
-_FOR_BOTH = (
-    dead_routes.contradictory_match,
-    faults.ineffective_fault,
-    faults.ungated_fault,
-    faults.unretried_abort,
-    features.old_client_for_route,
-    matches.invalid_regex,
-    proxyless.proxyless_header,
-    retries.retry_condition,
-    retries.retry_count,
-)
-_FOR_HTTP = (
-    likely_mistakes.inverted_header_match,
-    likely_mistakes.literal_pattern,
-    likely_mistakes.split_match_rule,
-    matches.incomplete_match,
-    retries.ineffective_timeout,
-    rewrites.misplaced_url_part,
-    rewrites.rewrite_slash,
-)
-RULES = [
-    *(route_rule(ServiceRoute)(each.check) for each in _FOR_BOTH),
-    *(route_rule(HttpRoute)(each.check) for each in _FOR_HTTP),
-]
+RULES = [route_rule(each.also_for)(each.check) for each in maps.RULES if each.also_for]
