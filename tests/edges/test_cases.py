@@ -9,7 +9,8 @@ A blank line ends a case, and these lines have a meaning:
     $ arguments     Runs this command instead. Its output must have the words after each `=>`,
     !> words        and must not have these.
 
-In the words, `...` stands for any text.
+In the words, `...` stands for any text. The text that a finding marks comes before it, in
+<brackets>, and the texts that its notes mark come after it.
 """
 
 import re
@@ -40,11 +41,18 @@ def has(text, words):
     return re.search(".*".join(map(re.escape, words.split("..."))), text) is not None
 
 
+def marked(place):
+    line = Path(place["path"]).read_text(encoding="utf-8").split("\n")[place["line"] - 1]
+    end = place["end_column"] - 1 if place["end_line"] == place["line"] else None
+    return f"<{line[place['column'] - 1 : end]}>"
+
+
 def said(finding):
     notes = [each["message"] for each in finding["related"]]
     parts = [finding["message"], finding["label"], finding["help"], *notes]
     parts += [f"fix: {finding['fix']['title']}"] if finding["fix"] else []
-    return f"{finding['severity']}: {'; '.join(filter(None, parts))}."
+    words = f"{finding['severity']}: {'; '.join(filter(None, parts))}."
+    return " ".join([marked(finding), words, *map(marked, finding["related"])])
 
 
 @pytest.mark.parametrize(("rules", "lines"), [case for path in TABLES for case in cases_in(path)])
