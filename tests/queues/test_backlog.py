@@ -46,6 +46,13 @@ def test_grouping_a_large_backlog_changes_little(monkeypatch, capacity):
     assert (exact.group, grouped.group > 10) == (1, True)
     assert grouped.drained_after == pytest.approx(exact.drained_after, rel=0.01)
     assert grouped.dispatches == pytest.approx(exact.dispatches, rel=0.01)
+    assert grouped.gave_up == pytest.approx(exact.gave_up, rel=0.1)
+
+
+def test_groups_expire_as_their_tasks_would(monkeypatch):
+    monkeypatch.setattr(backlog, "MOST_STEPS", 1000)
+    result = drain(Load(10_000), Capacity(100 / DAY, 10, 10), FIVE_ATTEMPTS)
+    assert (result.group, result.expired) == (10, pytest.approx(10_000 - 3100, abs=20))
 
 
 def run(repo, entry, *flags):

@@ -73,15 +73,26 @@ def test_an_outage_agrees_with_stepping_each_task(
         assert result.caught_up_after >= done - length - 1e-6
 
 
-def test_grouping_changes_little(monkeypatch):
-    retry = schedule(RetryPolicy(6, 0, 10, 300, 16, 31 * DAY))
-    question = Load(0, 0.2, arrivals=20, outage=600), Capacity(60, 12, 1000), retry
-    exact = ride_out(*question)
+@pytest.mark.parametrize(
+    ("load", "capacity", "retention"),
+    [
+        (Load(0, 0.2, arrivals=20, outage=600), Capacity(60, 12, 1000), DAY),
+        (Load(3000, 0.5, arrivals=10, outage=600), Capacity(500, 1, 15), DAY),
+        (Load(0, 0.5, arrivals=20, outage=600), Capacity(500, 1, 1000), DAY),
+        (Load(0, 0.5, arrivals=20, outage=600), Capacity(500, 1, 1000), 100),
+    ],
+)
+def test_grouping_changes_little(monkeypatch, load, capacity, retention):
+    retry = schedule(RetryPolicy(6, 0, 10, 300, 16, retention, load.latency))
+    exact = ride_out(load, capacity, retry)
     monkeypatch.setattr(outage, "MOST_STEPS", 8000)
-    rough = ride_out(*question)
-    assert (exact.trace.group, rough.trace.group > 5) == (1, True)
-    for figure in ("lost", "backlog", "caught_up_after"):
+    rough = ride_out(load, capacity, retry)
+    assert (exact.trace.group, rough.trace.group > 2) == (1, True)
+    assert 3000 < len(rough.trace.starts) <= 9000
+    for figure in ("lost", "expired", "backlog", "caught_up_after"):
         assert getattr(rough, figure) == pytest.approx(getattr(exact, figure), rel=0.02)
+    for figure in ("peak_rate", "peak_in_flight"):
+        assert getattr(rough, figure) == pytest.approx(getattr(exact, figure), rel=0.1)
 
 
 @pytest.fixture
@@ -96,6 +107,41 @@ def test_tasks_whose_retries_end_inside_the_outage_are_lost(mail):
     result = mail("--outage 100.5s --arrivals 1/s --latency 0s")["outage"]
     assert (result["lost"], result["backlog"], result["peak_in_flight"]) == (71, 30, None)
     assert (result["caught_up_after"], result["peak_rate"]) == (19.5, 3)
+
+
+def test_the_json_of_an_outage(mail):
+    assert mail("--outage 1m --arrivals 3/s --latency 1s --set maxAttempts=9")["outage"] == {
+        "duration": 60,
+        "arrivals": 3,
+        "lost": 0,
+        "expired": 0,
+        "backlog": 180,
+        "peak_rate": 5,
+        "peak_in_flight": 5,
+        "caught_up_after": pytest.approx(90, abs=15),
+        "is_estimate": False,
+        "remedy": None,
+    }
+
+
+def test_retries_of_failed_attempts_count_towards_what_arrivals_need(mail, repo):
+    text = repo.run("dry-run", "--outage", "1m", "--arrivals", "4/s", "--fail-rate", 0.5).out
+    assert "never catches up: arrivals need 7/s, and it sends 5/s" in " ".join(text.split())
+
+
+def test_arrivals_that_fill_the_rate_exactly(mail, monkeypatch):
+    question = "--outage 1s --arrivals 5/s --set maxAttempts=1 --latency 1s"
+    result = mail(question)["outage"]
+    assert (result["lost"], result["peak_rate"], result["peak_in_flight"]) == (5, 5, 5)
+    assert result["caught_up_after"] == 0.8
+    monkeypatch.setattr(outage, "MOST_STEPS", 150)
+    result = mail(question.replace("1s", "60s", 1))["outage"]
+    assert (result["is_estimate"], result["caught_up_after"]) == (True, None)
+
+
+def test_an_outage_that_loses_all_at_once_leaves_nothing_to_catch_up(mail):
+    result = mail("--outage 10s --arrivals 1/s --set maxAttempts=1")["outage"]
+    assert (result["lost"], result["caught_up_after"], result["peak_rate"]) == (10, 0, 1)
 
 
 def test_the_remedy_is_the_least_that_loses_nothing(mail):

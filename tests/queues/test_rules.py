@@ -243,3 +243,28 @@ def test_a_queue_yaml_known_only_by_its_place(repo, text):
 def test_app_engines_name_for_a_region_is_refused(repo):
     repo.write({"mail.json": {"name": "projects/shop/locations/us-central/queues/mail"}})
     assert repo.failures() == [("invalid-queue-name", "error")]
+
+
+@pytest.mark.parametrize(("hours", "found"), [(30 * 24 - 1, 0), (30 * 24 + 1, 1)])
+def test_a_task_may_be_scheduled_up_to_30_days_ahead(repo, hours, found):
+    when = (datetime.now(UTC) + timedelta(hours=hours)).isoformat()
+    repo.write({"t.json": {"httpRequest": {"url": "https://a.test"}, "scheduleTime": when}})
+    assert len(repo.findings(rule="invalid-task-limit")) == found
+
+
+@pytest.mark.parametrize(("letters", "found"), [(2062, 0), (2063, 1)])
+def test_a_url_is_measured_once_it_is_encoded(repo, letters, found):
+    repo.write({"t.json": {"httpRequest": {"url": "https://a.test/é" + "a" * letters}}})
+    assert len(repo.findings(rule="invalid-task-request")) == found
+
+
+def test_the_regional_quota_counts_only_queues_that_are_surely_in_one_place(repo):
+    def labels(names):
+        repo.write({"q.json": [{"name": name, "rateLimits": {}} for name in names]})
+        return [each["label"] for each in repo.findings(rule="too-many-queues")]
+
+    full = [f"projects/shop/locations/l/queues/q{number}" for number in range(1001)]
+    assert labels(full) == ["unless the quota was raised, 1 cannot be created"]
+    assert labels(full[1:]) == []
+    assert labels(name.replace("/l/", "/${L}/") for name in full) == []
+    assert labels(name.replace("/shop/", "/${P}/") for name in full) == []

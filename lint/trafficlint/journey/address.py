@@ -80,7 +80,7 @@ def _of_override(queue: QueueSettings | None) -> SentRequest | None:
     target = target_of(queue)
     host = target.parts.get("host")
     # A task's URL always has a host, so IF_NOT_EXISTS never puts this one in.
-    if not (host and host.value) or target.only_fills_in or enforce_mode(queue.http_target).unknown:
+    if host is None or target.only_fills_in or enforce_mode(queue.http_target).unknown:
         return None
     parts = {part: override.value for part, override in target.parts.items()}
     scheme, port, method = (parts.get(part, "") for part in ("scheme", "port", "method"))

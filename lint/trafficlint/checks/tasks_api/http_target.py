@@ -29,7 +29,7 @@ def http_settings(resource: Queue | Task) -> Node:
 
 def known_text(node: Node) -> str:
     """The text with a neutral letter for each hole, which may itself hold anything."""
-    return filled(node.partial_text or "", "x") if node else ""
+    return filled(node.partial_text, "x") if node and node.partial_text else ""
 
 
 def _is_not_an_address(account: Node) -> bool:

@@ -46,18 +46,17 @@ def _bad_id(node: Node, collection: str, id: Text) -> Iterator[Finding]:
 
 
 def _bad_full_name(node: Node, form: str) -> Iterator[Finding]:
-    if not node or not node.partial_text:
+    if not node.partial_text:
         return
     segments, wanted = split(node.partial_text, "/"), form.split("/")
     if node.text and (segments[::2] != wanted[::2] or len(segments) % 2 or "" in segments[1:-1]):
         message = f"{quote(node.text)} is not a full {wanted[-1].lower()} name"
         yield refused(node, message, f"write it as {form}")
         return
-    # A placeholder may stand for several segments, so each id is found by the word before it.
-    for collection in _IDS:
-        if collection in segments[-2::-2]:
-            position = len(segments) - 1 - 2 * segments[-2::-2].index(collection)
-            yield from _bad_id(node, collection, segments[position])
+    # A placeholder may stand for several segments, so the ids are paired from the end.
+    for id, collection in zip(segments[::-2], segments[-2::-2], strict=False):
+        if isinstance(collection, str) and collection in _IDS:
+            yield from _bad_id(node, collection, id)
 
 
 @rule(Queue)
@@ -65,7 +64,7 @@ def invalid_queue_name(queue: Queue, project: Project) -> Iterator[Finding]:
     name = queue.node["name"]
     if queue.origin.traits.is_verbatim:
         yield from _bad_full_name(name, _QUEUE_FORM)
-    elif name and queue.identity.name is not None:
+    elif queue.identity.name is not None:
         yield from _bad_id(name, "queues", queue.identity.name)
     if name and (location := queue.identity.location) in _APP_ENGINE_REGIONS:
         message = f"{quote(location)} is App Engine's name for the region of {queue.title}"
