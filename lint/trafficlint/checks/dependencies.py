@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint.checks.fields import REFUSED, conflict, is_active, is_set, is_unset, refused
+from trafficlint.checks.fields import REFUSED, barred, conflict, is_active, is_set, is_unset
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
@@ -164,17 +164,12 @@ def _unmet(path: str, field: Node, need: Needs, holder: Node) -> Finding | None:
     )
 
 
-def _excluded(path: str, field: Node, row: Excludes, holder: Node) -> Finding | None:
+def _excluded(field: Node, row: Excludes, holder: Node) -> Finding | None:
     other = field_at(holder, row.other)
     # A default that a tool fills in has no key of its own.
     if not (is_active(other) and field.key):
         return None
-    return refused(
-        field.key_span,
-        f"`{path}` cannot be set together with `{row.other}`",
-        related=[(other.key_span, "the other")],
-        help="keep one",
-    )
+    return barred(field, f"together with `{row.other}`", "keep one", [(other, "the other")])
 
 
 def _broken(holder: Node, table: Dependencies) -> list[Finding]:
@@ -187,7 +182,7 @@ def _broken(holder: Node, table: Dependencies) -> list[Finding]:
         if isinstance(row, Needs):
             finding = _unmet(path, field, row, holder)
         else:
-            finding = _excluded(path, field, row, holder)
+            finding = _excluded(field, row, holder)
         if finding:
             findings[path] = finding
     return [*findings.values()]

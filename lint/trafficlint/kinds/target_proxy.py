@@ -48,9 +48,5 @@ class TargetProxy(ComputeResource):
     def is_grpc(self) -> bool:
         return self.identity.collection == GRPC_PROXIES
 
-    @property
-    def validates(self) -> bool:
-        return self.node["validateForProxyless"].flag is True
-
     def references(self) -> Iterator[tuple[Node, type[Resource]]]:
         yield self.node["urlMap"], UrlMap

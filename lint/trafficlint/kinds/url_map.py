@@ -77,9 +77,8 @@ class MapRoute:
 
     @property
     def error_policy(self) -> Node:
-        return self.node[
-            "defaultCustomErrorResponsePolicy" if self.is_default else "customErrorResponsePolicy"
-        ]
+        key = "defaultCustomErrorResponsePolicy" if self.is_default else "customErrorResponsePolicy"
+        return self.node[key]
 
     @property
     def backends(self) -> list[Backend]:

@@ -81,7 +81,7 @@ class Profile(NamedTuple):
 
     def lacking(self, feature: str) -> Support | None:
         """The mildest verdict, if the feature works on no candidate."""
-        return _lacking(feature, self.candidates)
+        return support.lacking(feature, self.candidates)
 
     def acts_on(self, feature: str, clients: tuple[Client, ...]) -> bool:
         """False if the platform lacks the feature, or every declared gRPC client does."""
@@ -99,7 +99,7 @@ class Profile(NamedTuple):
 
     def limit(self, item: str) -> int | None:
         """The most that any candidate allows. None if one of them states no limit."""
-        return _limit(item, self.candidates)
+        return support.limit(item, self.candidates)
 
     def hides(self, header: str) -> bool:
         return header in self.hidden_headers or (self.is_proxyless and header.endswith("-bin"))
@@ -108,19 +108,6 @@ class Profile(NamedTuple):
 @cache
 def _profiles_of(candidates: frozenset[Platform]) -> tuple[Profile, ...]:
     return tuple(PROFILES[platform] for platform in Platform if platform in candidates)
-
-
-@cache
-def _lacking(feature: str, candidates: frozenset[Platform]) -> Support | None:
-    cells = (support.support(feature, platform) for platform in candidates)
-    mildest = min(cells, key=[*Support].index, default=Support.UNKNOWN)
-    return None if mildest in (Support.WORKS, Support.UNKNOWN) else mildest
-
-
-@cache
-def _limit(item: str, candidates: frozenset[Platform]) -> int | None:
-    limits = [support.limit(item, platform) for platform in candidates]
-    return None if None in limits else max(filter(None, limits), default=None)
 
 
 _ENVOY = Profile(frozenset(), absent_fails_inverted=True, jitter=(0.0, 1.0))

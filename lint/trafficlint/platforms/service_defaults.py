@@ -49,12 +49,6 @@ def field_at(service: Node, path: str) -> Node:
     return service
 
 
-def whole_setting(service: Node, path: str) -> int | None:
-    """A whole number as written or by default. None if it is unknown."""
-    node = field_at(service, path)
-    return int(DEFAULTS[path]) if node.absent else node.integer
-
-
 @per_project
 def is_serverless(service: BackendService, project: Project) -> bool | None:
     """None if a group that is not known, or is defined elsewhere, may make it so."""

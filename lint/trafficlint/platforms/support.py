@@ -8,7 +8,6 @@ with them, or with gRPC's tests against the live service, it is out of date and 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cache
-from typing import NamedTuple
 
 from trafficlint.model.facts import Client, Platform
 
@@ -135,13 +134,21 @@ def _table(text: str) -> dict[str, dict[str, str]]:
     return {feature: dict(zip(columns, cells, strict=True)) for feature, *cells in rows}
 
 
-def support(feature: str, platform: Platform) -> Support:
+def _support(feature: str, platform: Platform) -> Support:
     return Support(_table(_MATRIX)[feature][platform])
 
 
-def limit(item: str, platform: Platform) -> int | None:
-    cell = _table(_LIMITS)[item][platform]
-    return None if cell == "-" else int(cell)
+@cache
+def lacking(feature: str, platforms: frozenset[Platform]) -> Support | None:
+    cells = (_support(feature, platform) for platform in platforms)
+    mildest = min(cells, key=[*Support].index, default=Support.UNKNOWN)
+    return None if mildest in (Support.WORKS, Support.UNKNOWN) else mildest
+
+
+@cache
+def limit(item: str, platforms: frozenset[Platform]) -> int | None:
+    cells = [_table(_LIMITS)[item][platform] for platform in platforms]
+    return None if "-" in cells else max(map(int, cells), default=0) or None
 
 
 def features() -> list[str]:
@@ -153,24 +160,20 @@ def is_tabled(feature: str) -> bool:
 
 
 def works_on(feature: str) -> list[Platform]:
-    return [platform for platform in Platform if support(feature, platform) is Support.WORKS]
+    return [platform for platform in Platform if _support(feature, platform) is Support.WORKS]
 
 
-class Shortfall(NamedTuple):
-    """A client without a feature. `needs` is the first release with it, or None if none has it."""
+def shortfalls(feature: str, clients: Iterable[Client]) -> Iterator[tuple[Client, Client | None]]:
+    """Each client that certainly lacks a feature, and the first release with it if there is one.
 
-    client: Client
-    needs: Client | None
-
-
-def shortfalls(feature: str, clients: Iterable[Client]) -> Iterator[Shortfall]:
-    """The clients that certainly lack a feature. `xds` is the protocol that the mesh demands."""
+    `xds` is the protocol that the mesh demands.
+    """
     for client in clients:
         first = _table(_FIRST_RELEASES)[feature][client.language]
         if first == "-":
-            yield Shortfall(client, None)
+            yield client, None
         elif first != "?":
             needed = tuple(map(int, first.split(".")))
             # Only the numbers given are compared: java@1.37 may be 1.37.1.
             if client.version < needed[: len(client.version)]:
-                yield Shortfall(client, Client(client.language, needed))
+                yield client, Client(client.language, needed)

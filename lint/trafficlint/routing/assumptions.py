@@ -42,8 +42,8 @@ def assumptions_about_routing(request: Request, selection: Selection) -> Iterato
 
 def _about_clients(route: Route, effect: Effect) -> Iterator[str]:
     clients = route.resource.facts.clients
-    for shortfall in shortfalls("xds", clients):
-        yield f"{shortfall.client} can join the mesh, though that needs {shortfall.needs}"
+    for client, needs in shortfalls("xds", clients):
+        yield f"{client} can join the mesh, though that needs {needs}"
     for feature, fields in CLIENT_FEATURES.items():
         if any(getattr(effect, field) for field in fields):
             for client, needs in shortfalls(feature, clients):

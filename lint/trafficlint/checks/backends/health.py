@@ -86,27 +86,26 @@ def unsuitable_health_check(service: BackendService, project: Project) -> Iterat
 @rule(HealthCheck)
 def invalid_health_check(check: HealthCheck, project: Project) -> Iterator[Finding]:
     node = check.node
-    blocks = {key: node[key] for key in node.fields if key in PROBE_BLOCKS.values() and node[key]}
-    keys = [*blocks]
+    keys = [key for key in node.fields if key in PROBE_BLOCKS.values() and node[key]]
     wanted = PROBE_BLOCKS.get(node["type"].text or "")
     # gcloud's flags and Terraform's blocks always supply the settings.
     is_whole_body = check.origin.traits.is_verbatim
-    if len(blocks) > 1:
+    if len(keys) > 1:
         yield refused(
-            blocks[keys[1]],
+            node[keys[1]],
             f"{check.title} has both `{keys[0]}` and `{keys[1]}`",
             help=f"keep only `{wanted}`" if wanted else "keep one",
         )
-    elif blocks and wanted and keys[0] != wanted:
+    elif keys and wanted and keys[0] != wanted:
         yield refused(
-            blocks[keys[0]],
+            node[keys[0]],
             f"`type` is {node['type'].text}, but the settings are under `{keys[0]}`",
             help=f"put them under `{wanted}`, or change `type`",
         )
     elif wanted and is_whole_body and all(node[key].absent for key in PROBE_BLOCKS.values()):
         message = f"`type` is {node['type'].text}, but there is no `{wanted}`"
         yield refused(node["type"], message, help="add it, with the `port` to check")
-    for block in blocks.values():
+    for block in (node[key] for key in keys):
         if block["port"] and block["portSpecification"].text == "USE_SERVING_PORT":
             yield found(
                 block["port"].key_span,

@@ -9,7 +9,7 @@ from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.model.project import Project
 from trafficlint.platforms.placement import placement_of_service
-from trafficlint.platforms.service_defaults import whole_setting
+from trafficlint.platforms.service_defaults import DEFAULTS
 from trafficlint.wording import count
 
 _CONSECUTIVE = (
@@ -26,7 +26,9 @@ _CHANCES = (
 
 
 def _setting(service: BackendService, key: str) -> int | None:
-    return whole_setting(service.node, f"outlierDetection.{key}")
+    """As written or by default. None if it is unknown."""
+    node = service.node["outlierDetection"][key]
+    return int(DEFAULTS[f"outlierDetection.{key}"]) if node.absent else node.integer
 
 
 @rule(BackendService)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from trafficlint.checks.fields import refused
 from trafficlint.checks.rule import rule
@@ -17,6 +18,9 @@ _MOST_POLICIES = 10
 _LISTABLE = ("ROUND_ROBIN", "LEAST_REQUEST")
 _AFFINITY_KEYS = {"HEADER_FIELD": "httpHeaderName", "HTTP_COOKIE": "httpCookie"}
 _LARGEST_RING = 8_388_608
+_unsticky = partial(
+    found, label="requests with one key do not stay on one endpoint", at_most=Severity.WARNING
+)
 
 
 def _entries(service: BackendService) -> list[Node]:
@@ -115,8 +119,8 @@ def ineffective_affinity(service: BackendService, project: Project) -> Iterator[
     # Classic and passthrough load balancers keep affinity without a hashing policy.
     if not (placement.candidates and placement.profile.has_balancing_policies):
         return
-    if gap := next(_affinity_gaps(service, kind, placement.is_proxyless), None):
-        yield gap
+    if fault := next(_affinity_faults(service, kind, placement.is_proxyless), None):
+        yield fault
         return
     size = hashing["minimumRingSize"]
     if placement.is_proxyless and (size.integer or 0) > _LARGEST_RING:
@@ -129,33 +133,26 @@ def ineffective_affinity(service: BackendService, project: Project) -> Iterator[
         )
 
 
-def _gap(
-    at: Node,
-    message: str,
-    help: str,
-    label: str = "requests with one key do not stay on one endpoint",
-) -> Finding:
-    return found(at, message, label=label, help=help, at_most=Severity.WARNING)
-
-
-def _affinity_gaps(service: BackendService, kind: str, is_proxyless: bool) -> Iterator[Finding]:
+def _affinity_faults(service: BackendService, kind: str, is_proxyless: bool) -> Iterator[Finding]:
     node = service.node
     affinity, hashing = node["sessionAffinity"], node["consistentHash"]
     for wanted, key in _AFFINITY_KEYS.items():
         if kind == wanted and hashing[key].absent:
             message = f"{kind} affinity has no key to hash"
-            yield _gap(affinity, message, f"set `consistentHash.{key}`")
+            yield _unsticky(affinity, message, help=f"set `consistentHash.{key}`")
         elif kind != wanted and hashing[key]:
             message = f"`{key}` is set, but `sessionAffinity` is {kind}"
-            yield _gap(hashing[key], message, f"set `sessionAffinity` to {wanted}")
+            yield _unsticky(hashing[key], message, help=f"set `sessionAffinity` to {wanted}")
     if kind == "NONE" or (is_proxyless and kind != "HEADER_FIELD"):
         return
     policy, use_ring = node["localityLbPolicy"], "set `localityLbPolicy` to RING_HASH"
     if _entries(service):
         message = f"`localityLbPolicies` overrides the hashing that {kind} affinity needs"
-        yield _gap(node["localityLbPolicies"], message, f"delete the list, and {use_ring}")
+        yield _unsticky(node["localityLbPolicies"], message, help=f"delete it, and {use_ring}")
     elif policy.text and policy.text not in HASHING_POLICIES:
-        yield _gap(policy, f"{kind} affinity needs a hashing policy, not {policy.text}", use_ring)
+        message = f"{kind} affinity needs a hashing policy, not {policy.text}"
+        yield _unsticky(policy, message, help=use_ring)
     elif policy.absent and is_proxyless:
         message = "with affinity set, `localityLbPolicy` defaults to MAGLEV"
-        yield _gap(affinity, message, use_ring, "gRPC clients refuse MAGLEV, so every call fails")
+        label = "gRPC clients refuse MAGLEV, so every call fails"
+        yield _unsticky(affinity, message, label=label, help=use_ring)

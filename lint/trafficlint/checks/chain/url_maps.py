@@ -43,9 +43,7 @@ def mixed_schemes(url_map: UrlMap, project: Project) -> Iterator[Finding]:
 def unreachable_host_port(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     rules = chain.forwarding_rules_of(url_map, project)
     ranges = [rule.ports for rule in rules if rule.ports]
-    if not rules or len(ranges) < len(rules):
-        return
-    if not placement_of_map(url_map, project).is_proxyless:
+    if not rules or len(ranges) < len(rules) or not placement_of_map(url_map, project).is_proxyless:
         return
     hosts = [(host.node, host.node.text) for host in url_map.hosts if host.node.text]
     ports = {text: port_of(text) for _, text in hosts}

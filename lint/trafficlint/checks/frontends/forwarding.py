@@ -15,6 +15,7 @@ from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
 from trafficlint.platforms import chain
 from trafficlint.platforms.placement import MESH_SCHEME
+from trafficlint.tree import ABSENT
 from trafficlint.wording import quote
 
 _ANY_ADDRESS = "0.0.0.0"
@@ -56,12 +57,12 @@ def grpc_forwarding_rule(forwarding: ForwardingRule, project: Project) -> Iterat
     if forwarding.identity.scope == "regions":
         message = f"{forwarding.title} is regional"
         yield found(node["region"] or node, message, label=label, help="make it global")
-    address = node["IPAddress"]
-    if proxy and proxy.validates and ip_version(address) and address.text != _ANY_ADDRESS:
+    address, switch = node["IPAddress"], proxy.node["validateForProxyless"] if proxy else ABSENT
+    if switch.flag and ip_version(address) and address.text != _ANY_ADDRESS:
         yield refused(
             address,
             f"`IPAddress` is {address.text}, but proxyless clients choose a rule by port alone",
-            related=[(proxy.node["validateForProxyless"], "the proxy is for proxyless clients")],
+            related=[(switch, "the proxy is for proxyless clients")],
             help=f"use {_ANY_ADDRESS}",
             fix=replace_text(address, _ANY_ADDRESS),
         )

@@ -132,9 +132,9 @@ def old_client_for_route(resource: Routed, project: Project) -> Iterator[Finding
     condition = "" if is_certain else ", if it uses this map"
     at_most = Severity.WARNING if is_certain else Severity.NOTE
     is_regional = isinstance(resource, ServiceRoute) and resource.is_regional
-    too_old = [*shortfalls("regionalMesh" if is_regional else "xds", clients)]
+    too_old = dict(shortfalls("regionalMesh" if is_regional else "xds", clients))
     mesh = "a regional mesh" if is_regional else "Cloud Service Mesh"
-    for client, needs in too_old:
+    for client, needs in too_old.items():
         yield found(
             resource.head,
             f"gRPC {client} is too old for {mesh}",
@@ -142,7 +142,7 @@ def old_client_for_route(resource: Routed, project: Project) -> Iterator[Finding
             help=f"upgrade to {needs} or later",
             at_most=at_most,
         )
-    connected = [client for client in clients if client not in {old.client for old in too_old}]
+    connected = [client for client in clients if client not in too_old]
     for feature, consequence in _WITHOUT.items():
         nodes = [node for _, node in index.uses[feature]]
         if not nodes:

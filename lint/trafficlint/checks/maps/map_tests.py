@@ -1,7 +1,4 @@
-"""Rules about a URL map's own `tests`, and about expectation files.
-
-The simulator is imported only for a map that has tests.
-"""
+"""A URL map's own `tests`, and expectation files. Only these need the simulator imported."""
 
 from collections.abc import Iterator
 

@@ -32,18 +32,6 @@ def _subject(route: MapRoute, url_map: UrlMap) -> str:
     return route.matcher.title if route.is_default else route.title
 
 
-def _clash(route: MapRoute, url_map: UrlMap, targets: list[tuple[str, Node]]) -> Finding:
-    names = series([f"`{name}`" for name, _ in targets])
-    first, *_, last = sorted((node for _, node in targets), key=lambda node: node.start)
-    return found(
-        last.key_span,
-        f"{_subject(route, url_map)} sets {names}",
-        label=ONLY_ONE,
-        related=[(first.key_span, "the other target")],
-        help="delete all but one",
-    )
-
-
 def _is_plainly_single(route: MapRoute) -> bool:
     """The usual routes, told apart cheaply."""
     if route.redirect.value is None:
@@ -58,9 +46,16 @@ def route_target(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             continue
         names = _DEFAULT_TARGETS if route.is_default else _RULE_TARGETS
         nodes = (route.service, route.action["weightedBackendServices"], route.redirect)
-        targets = [(name, node) for name, node in zip(names, nodes, strict=True) if is_set(node)]
+        targets = {name: node for name, node in zip(names, nodes, strict=True) if is_set(node)}
         if len(targets) > 1:
-            yield _clash(route, url_map, targets)
+            first, *_, last = sorted(targets.values(), key=lambda node: node.start)
+            yield found(
+                last.key_span,
+                f"{_subject(route, url_map)} sets {series([f'`{name}`' for name in targets])}",
+                label=ONLY_ONE,
+                related=[(first.key_span, "the other target")],
+                help="delete all but one",
+            )
         elif not targets and all(map(is_unset, nodes)):
             unmatched = "hosts" if route.level is Level.MAP else "paths"
             yield refused(
