@@ -215,3 +215,51 @@ def test_base_sees_an_edit_to_what_an_update_sources(repo):
     repo.write({"env.sh": "T=5\n"})
     (reason,) = reasons(repo.json("diff", "--base", "HEAD"))
     assert "backend-services update api has changed" in reason
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_named"),
+    [("app.py", "# code\n", False), ("up.ps1", "gcloud tasks queues create a\n", True)],
+)
+def test_base_passes_over_earlier_code_that_the_clone_lacks(repo, name, text, is_named):
+    commit(repo, {"a.yaml": TEMPLATE % "web", "map.json": site(), name: "# earlier\n"})
+    lost = git("rev-parse", f"HEAD:{name}").decode().strip()
+    repo.write({name: text})
+    (repo.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    result = repo.run("diff", "--base", "HEAD")
+    assert (result.code, name in result.out) == (is_named, is_named)
+
+
+def test_base_takes_each_sides_own_variables(repo):
+    commit(repo, {"map.json": site() | {"defaultService": service("${TO}")}})
+    answer = repo.json("diff", "--base", "HEAD", "--old-var", "TO=a", "--new-var", "TO=b")
+    assert lines(answer) == [("backend", "a", "b")]
+
+
+def test_base_compares_a_named_file_of_any_name_that_was_deleted(repo):
+    commit(repo, {"map.data": site(), "other.json": {"a": 1}})
+    for name in ("map.data", "other.json"):
+        (repo.path / name).unlink()
+    assert "=> removed" in repo.run("diff", "--base", "HEAD", "map.data").out
+    assert repo.run("diff", "--base", "HEAD").err == ""
+
+
+def test_base_needs_one_repository_and_paths_that_one_side_has(repo, monkeypatch):
+    for folder in ("a", "b"):
+        (repo.path / folder).mkdir()
+        monkeypatch.chdir(repo.path / folder)
+        commit(repo, {f"{folder}/map.json": site()})
+    assert (
+        "needs paths in one git repository" in repo.run("diff", "--base", "HEAD", ".", "../a").err
+    )
+    assert "x exists neither here nor at HEAD" in repo.run("diff", "--base", "HEAD", "x").err
+    repo.write({"b/new.json": site()})
+    assert "=> added" in repo.run("diff", "--base", "HEAD", "new.json").out
+
+
+def test_base_reads_an_unchanged_file_again_if_another_decides_what_it_is(repo):
+    module = QUEUE.replace("var.rate", 'jsondecode(file("q.json")).rateLimits.maxBurstSize * N')
+    files = {"q.json": {"name": NAME, "rateLimits": {"maxBurstSize": 5}}}
+    commit(repo, {**files, "main.tf": module.replace("N", "1")})
+    repo.write({"main.tf": module.replace("N", "2")})
+    assert lines(repo.json("diff", "--base", "HEAD")) == [("rate", "5/s", "10/s")]

@@ -75,6 +75,31 @@ def test_a_session_never_goes_stale(files, data):
     versions = st.sampled_from([(name, text) for name, texts in files.items() for text in texts])
     on_disk = data.draw(st.lists(versions, min_size=4, max_size=12))
     steps = data.draw(st.lists(st.tuples(VERBS, versions), min_size=6, max_size=16))
+    play(on_disk, steps)
+
+
+@pytest.mark.parametrize(
+    ("files", "opened", "name"),
+    [
+        pytest.param(files, opened, name, id=f"{opened}: {name}")
+        for files, opened in (
+            (DATA, "mail.json"),
+            (DATA, "app/queue.yaml"),
+            (DATA, "map.yaml"),
+            (TERRAFORM, "app/queue.tf"),
+            (SCRIPTS, "app/make.sh"),
+        )
+        for name in files
+    ],
+)
+def test_a_session_follows_each_change_on_disk(files, opened, name):
+    first = [(each, texts[0]) for each, texts in files.items() if each != "keys/trafficlint.toml"]
+    writes = [("write", (name, text)) for text in reversed(files[name])]
+    steps = [("type", (opened, files[opened][-1] if "queue.y" in opened else files[opened][0]))]
+    play(first, [*steps, *writes, ("delete", (name, "")), writes[-1]])
+
+
+def play(on_disk, steps):
     with tempfile.TemporaryDirectory() as outer:
         Path(outer, "trafficlint.toml").touch()
         folder = Path(outer, "shop")

@@ -172,3 +172,23 @@ def test_an_unusable_baseline_stops_the_run_and_is_not_overwritten(repo, content
         assert result.code == 2
         assert words in result.err
     assert BASELINE.read_text() == content
+
+
+def test_the_stored_form_of_an_entry_never_changes(repo):
+    rules = "  pathRules:\n  - paths: [/a, b]\n    service: global/backendServices/api\n"
+    script = "true\ngcloud tasks queues create mail --max-attempts -9 --max-doublings=-9\n"
+    repo.write({"map.yaml": MAP.partition("  routeRules")[0] + rules, "a.sh": script})
+    repo.run("check", "--write-baseline")
+    stored = json.loads(BASELINE.read_text())["findings"]
+    assert [(each["fingerprint"][:8], each["within"]) for each in stored] == [
+        ("06d9ae09", ""),
+        ("249e274f", ""),
+        ("19d21072", "main /a"),
+    ]
+
+
+def test_each_entry_accepts_one_of_several_equal_findings(repo):
+    line = "gcloud tasks queues update mail --max-attempts=-9\n"
+    repo.write({"a.sh": line * 2}).run("check", "--write-baseline")
+    assert repo.findings() == []
+    assert len(repo.write({"a.sh": line * 3}).findings()) == 1

@@ -1,12 +1,15 @@
 """The process as a shell sees it: streams, terminals, exit codes and completion."""
 
+import gc
 import io
 import os
 import pty
 import re
 import subprocess
 import sys
+import textwrap
 from importlib.metadata import version
+from unittest.mock import Mock
 
 import pytest
 
@@ -94,16 +97,9 @@ def test_a_report_that_cannot_be_written_is_no_pass(repo):
     assert done.stderr == "trafficlint: cannot write <stdout>: no space left on device\n"
 
 
-def test_a_crash_is_not_mistaken_for_findings(repo):
-    script = "from trafficlint import cli; cli.run = lambda arguments: 1 / 0; cli.main()"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.returncode == 2
-    assert "ZeroDivisionError" in done.stderr
-
-
-def on_terminal(monkeypatch, stream, *arguments):
+def on_terminal(monkeypatch, stream, *arguments, term="xterm"):
     """What the command shows when that stream is a terminal."""
-    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("TERM", term)
     screen, device = pty.openpty()
     with open(device, "w") as terminal, monkeypatch.context() as patch:
         patch.setattr(sys, stream, terminal)
@@ -165,3 +161,88 @@ def test_shell_completion(repo, monkeypatch, typed, offered):
 
 def test_the_hook_may_pass_a_name_that_starts_with_a_dash(repo):
     assert repo.write({"-map.yaml": MAP}).run("check", "-map.yaml").code == 1
+
+
+def test_a_dumb_terminal_gets_no_colour_and_any_terminal_gets_indented_json(repo, monkeypatch):
+    repo.write({"map.yaml": GOOD_MAP})
+    for command, key in (("check", "findings"), ("dry-run", "queues")):
+        shown = on_terminal(monkeypatch, "stdout", command, "--format", "json")
+        assert shown.startswith(f'{{\r\n  "{key}"')
+    assert "\x1b" not in on_terminal(monkeypatch, "stdout", "check", term="dumb")
+
+
+@pytest.mark.parametrize(
+    ("expected", "colour"), [("web", "1;32"), ("api", "1;31"), ("${B}", "1;33"), (None, "1;33")]
+)
+def test_the_last_line_of_a_test_run_has_the_colour_of_its_verdict(
+    repo, monkeypatch, expected, colour
+):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    tests = f"tests: [{{host: a.test, path: /, service: 'global/backendServices/{expected}'}}]\n"
+    repo.write({"map.yaml": GOOD_MAP + tests if expected else GOOD_MAP})
+    last = on_terminal(monkeypatch, "stdout", "test").splitlines()[-1]
+    assert last.startswith(f"\x1b[{colour}m")
+
+
+@pytest.mark.parametrize("columns", [40, 90])
+def test_the_list_of_rules_wraps_to_the_terminal(repo, monkeypatch, columns):
+    monkeypatch.setenv("NO_COLOR", "1")
+    monkeypatch.setenv("COLUMNS", str(columns))
+    _, *rows, _, _ = on_terminal(monkeypatch, "stdout", "rules", "files").splitlines()
+    pages = repo.json("rules", "files")["rules"]
+    margin = max(len(page["name"]) for page in pages) + len("    warning  ")
+    room = max(columns - margin, 30)
+    wrapped = (textwrap.wrap(page["summary"], room, break_long_words=False) for page in pages)
+    assert [row[margin:] for row in rows] == [line for lines in wrapped for line in lines]
+    assert [row.split()[0] for row in rows if row[:margin].strip()] == [p["name"] for p in pages]
+
+
+def test_a_rules_page_has_bold_headings_and_plain_examples(repo, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    lines = on_terminal(monkeypatch, "stdout", "rules", "unused-waiver").splitlines()
+    bold = [line[4:-4] for line in lines if line.startswith("\x1b[1m")]
+    assert bold[0] == "# unused-waiver"
+    assert all(line.startswith("## ") for line in bold[1:])
+    assert {line[4:7] for line in lines if line.startswith("\x1b[2m")} == {"```"}
+
+
+def exit_code_of_main(monkeypatch, *arguments):
+    monkeypatch.setattr(sys, "argv", ["trafficlint", *arguments])
+    monkeypatch.setattr(os, "_exit", sys.exit)
+    monkeypatch.setattr(gc, "disable", lambda: None)
+    with pytest.raises(SystemExit) as end:
+        cli.main()
+    return end.value.code
+
+
+def test_a_pipe_gets_utf8_whatever_the_locale(repo, monkeypatch):
+    repo.write({"caf\u00e9.yaml": MAP})
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding="latin-1", newline="\r\n")
+    monkeypatch.setattr(sys, "stdout", pipe)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert exit_code_of_main(monkeypatch, "check", "--format", "concise") == 1
+    assert re.fullmatch("caf\u00e9.yaml:[^\r]*\n", pipe.buffer.getvalue().decode())
+    sys.stderr.close()
+
+
+@pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (ZeroDivisionError, 2)])
+def test_an_interrupt_or_a_crash_has_an_exit_code_of_its_own(monkeypatch, error, code):
+    monkeypatch.setattr(cli, "run", Mock(side_effect=error))
+    monkeypatch.setattr(sys, "stdout", io.StringIO())
+    monkeypatch.setattr(sys, "stderr", io.StringIO())
+    assert exit_code_of_main(monkeypatch) == code
+    assert ("Traceback" in sys.stderr.getvalue()) == (code == 2)
+
+
+def test_a_reader_that_has_gone_away_changes_nothing(repo, monkeypatch):
+    reading, writing = os.pipe()
+    os.close(reading)
+    repo.write({"map.yaml": MAP})
+    with open(writing, "w") as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        assert cli.run(["check"]) == 1
+
+
+def test_with_no_command_the_help_is_shown(repo):
+    result = repo.run()
+    assert "dry-run" in result.out + result.err

@@ -1,16 +1,22 @@
 """--fix, --unsafe-fixes and --diff."""
 
 import os
+import re
 import stat
 import subprocess
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.gate.samples import GOOD_MAP, MAP, queue, rules
 from trafficlint.config import Options
+from trafficlint.engine.check.draft import Draft
 from trafficlint.engine.check.fix import is_sound
 from trafficlint.engine.check.report import findings_in
+from trafficlint.finding import Edit
+from trafficlint.source import Source, Span
 from trafficlint.workspace.opening import open_workspaces
 
 EVERY_FIX = ("check", "--fix", "--unsafe-fixes")
@@ -149,3 +155,112 @@ def test_removing_a_field_never_changes_the_text_above_it(repo, style, below, is
     text = f"description: {style}\n  words\nid: '7'\n{below}{GOOD_MAP}"
     repo.write({FILE: text}).run("check", "--fix")
     assert FILE.read_text() == (text.replace("id: '7'\n", "") if is_fixed else text)
+
+
+def with_rules(*actions):
+    """A map whose rules each need a fix to their path, and end with these lines."""
+    rule = "  - priority: {0}\n    matchRules:\n    - prefixMatch: p{0}/\n{1}"
+    rule += "    service: global/backendServices/api\n"
+    rules = (rule.format(index + 1, action) for index, action in enumerate(actions))
+    return MAP.partition("  - priority")[0] + "".join(rules)
+
+
+TRAP = "    routeActon:\n      timeout: soon\n"
+EXPORTED = "kind: compute#urlMap\nid: '7'\nfingerprint: " + "a" * 200 + "\n"
+
+
+@pytest.mark.parametrize("head", ["", EXPORTED])
+@pytest.mark.parametrize("traps", [1, 6])
+def test_only_the_fixes_that_would_add_errors_are_left_out(repo, head, traps):
+    text = with_rules("", *[TRAP] * traps, *[""] * 60)
+    result = repo.write({FILE: head + text}).run(*EVERY_FIX)
+    assert FILE.read_text().endswith(text.replace("prefixMatch: p", "prefixMatch: /p"))
+    assert f"Left out {traps} fix" in result.err
+
+
+def test_a_fix_that_may_not_be_applied_does_not_hold_back_later_ones(repo):
+    repo.write({"shared/map.yaml": MAP, "team/z.yaml": MAP})
+    Path("team/a.yaml").symlink_to("../shared/map.yaml")
+    repo.run(*EVERY_FIX, "team")
+    assert Path("team/z.yaml").read_text() == GOOD_MAP
+
+
+EDITS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.text("XY", max_size=3)))
+
+
+@given(rounds=st.lists(EDITS, min_size=1, max_size=3))
+def test_a_draft_knows_just_which_characters_it_has_kept(rounds):
+    original = "abcdefghijklmnopqrstuvwxyz"
+    draft = Draft.of(original.encode())
+    for steps in rounds:
+        source, edits, at = Source("", draft.text), [], 0
+        for gap, size, text in steps:
+            start, at = at + gap, at + gap + size + 1
+            if at <= len(draft.text):
+                edits.append(Edit(Span(source, start, start + size), text))
+        draft = draft.edited(edits)
+    assert all(size > 0 for _, _, size in draft.kept)
+    kept = [(was_at + n, at + n) for was_at, at, size in draft.kept for n in range(size)]
+    assert kept == [(original.index(c), at) for at, c in enumerate(draft.text) if c in original]
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_patch_shows_only_the_lines_that_change(repo, mark):
+    repo.write({FILE: (mark + "name: site\nid: '7'\n" + MAP.partition("\n")[2]).encode()})
+    lines = repo.run("check", "--diff", "--unsafe-fixes").out.splitlines()
+    assert [line for line in lines[2:] if line[0] != " "] == [
+        "@@ -1,5 +1,4 @@",
+        "-id: '7'",
+        "@@ -10,5 +9,5 @@",
+        "-    - prefixMatch: api/",
+        "+    - prefixMatch: /api/",
+    ]
+
+
+def test_a_patch_moves_the_byte_order_mark_to_the_new_first_line(repo):
+    repo.write({FILE: ("id: '7'\n" + GOOD_MAP).encode("utf-8-sig")})
+    lines = repo.run("check", "--diff").out.splitlines()
+    changed = ["-\ufeffid: '7'", "-name: site", "+\ufeffname: site"]
+    assert [line for line in lines[3:] if line[0] != " "] == changed
+
+
+Q = f"name: {queue()['name']}\n"
+Q_JSON = f'{{\n"name": "{queue()["name"]}",\n'
+TF = 'resource "google_cloud_tasks_queue" "q" {\n  name = "q"\n  location = "us-central1"\n'
+SERVICE = "gcloud compute backend-services create web --global "
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", f"«rateLimits:\n  maxBurstSize: 7\n|»{Q}"),
+        ("a.yaml", f"{Q}«rateLimits:\n  maxBurstSize: 7|»"),
+        ("a.yaml", f"{Q}rateLimits: {{maxDispatchesPerSecond: 5,\n«  maxBurstSize: 7\n|»}}\n"),
+        ("a.yaml", f"{Q}rateLimits: {{maxDispatchesPerSecond: 5, maxBurstSize: 7\n}}\n"),
+        ("a.yaml", f"{Q}rateLimits:\n  maxBurstSize: &n 7\n  maxDispatchesPerSecond: *n\n"),
+        ("a.yaml", f"{Q}rateLimits:\n  maxDispatchesPerSecond: &n 7\n«  maxBurstSize: *n\n|»"),
+        ("a.yaml", f"«description:\nid: '7'\n|»{GOOD_MAP}"),
+        ("a.yaml", f"description: |\n  a\nname: site\n«id: '7'\n|»  # b\n{GOOD_MAP[11:]}"),
+        ("a.yaml", f"description: |\n a\nid: '7'\n # b\n{GOOD_MAP}"),
+        ("a.yaml", f"description: |\nid: '7'\n # b\n{GOOD_MAP}"),
+        ("a.json", Q_JSON + '"rateLimits": {\n«"maxBurstSize": 7\n|»}\n}'),
+        (
+            "a.json",
+            Q_JSON + '"rateLimits": {\n"maxDispatchesPerSecond": 5,\n«"maxBurstSize": 7,\n|»'
+            '"maxConcurrentDispatches": 5\n}\n}',
+        ),
+        (
+            "a.json",
+            Q_JSON + '"rateLimits": {\n"maxDispatchesPerSecond": 5«,\n"maxBurstSize": 7|»\n}\n}',
+        ),
+        ("a.tf", TF + "  rate_limits {\n«    max_burst_size = 7\n|»  }\n}\n"),
+        ("a.tf", TF + "  rate_limits {\n    max_dispatches_per_secnd = 7\n  }\n}\n"),
+        ("a.sh", SERVICE + "--protocol='«HTPP|HTTP»'\n"),
+        ("a.sh", SERVICE + "--protocol=«HTPP|HTTP»\n"),
+    ],
+)
+def test_a_fix_edits_just_its_own_text_or_nothing(repo, name, text):
+    """«old|new» is the edit."""
+    before, after = (re.sub(r"«([^|]*)\|(.*?)»", side, text, flags=re.S) for side in (r"\1", r"\2"))
+    repo.write({name: before.encode()}).run(*EVERY_FIX)
+    assert Path(name).read_text() == after

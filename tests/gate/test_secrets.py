@@ -1,11 +1,13 @@
 """Reports reach logs and pull requests, so none may show a secret from the checked files."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.gate.samples import GOOD_MAP
 from trafficlint.output.findings.formats import Format
 
 SECRET = "s3cr3tV4lue"
@@ -189,3 +191,59 @@ def test_a_password_in_a_host_field_is_not_shown_by_dry_run_or_diff(repo, format
         result = repo.run(*command, "--format", format)
         assert "b.example.com" in result.out
         assert "hunter22" not in result.out + result.err
+
+
+FAR = "# " + "-" * 300 + "\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{headerName: x-auth, exactMatch: «abcdef»}",
+        "{headerName: x-auth, exactMatch: «a=b3x9k2m»}",
+        "{headerName: cookie, exactMatch: beta=yes}",
+        "{headerName: x-auth, regexMatch: ^/docs}",
+        "{name: x-auth}, {name: x-team, value: checkout}",
+        "{value: «abcdef», name: x-auth}",
+        "token=«abc» and=plain",
+        "password='«https://u:p4ss@a.test/?token=abc d»' end",
+    ],
+)
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [("", ""), (f"# key\n# token\n{FAR * 2}", f"{FAR * 2}# key\n"), (FAR * 440, "")],
+    ids=["alone", "between other clues", "far down"],
+)
+def test_stars_cover_a_secret_exactly(repo, text, above, below):
+    """«...» is the secret."""
+    line = f"protocol: HTPP  # {text.replace(' and=', ', and=')}\n"
+    repo.write({"web.yaml": above + SERVICE + re.sub("[«»]", "", line) + below})
+    assert re.sub("«(.*)»", lambda secret: "*" * len(secret[1]), line) in repo.run("check").out
+
+
+def test_a_secret_on_the_first_line_is_masked(repo):
+    repo.write({"web.yaml": f"secret: {SECRET}\n{SERVICE}"})
+    assert f"| secret: {'*' * len(SECRET)}\n" in repo.run("check").out
+
+
+def test_a_patch_masks_both_sides_after_earlier_edits(repo):
+    text = f"id: '7'\n{SERVICE}protocol: HTPP\niap:\n  oauth2ClentScret: {SECRET}\n"
+    patch = repo.write({"web.yaml": text}).run("check", "--diff", "--unsafe-fixes").out
+    stars = "*" * len(SECRET)
+    assert f" iap:\n-  oauth2ClentScret: {stars}\n+  oauth2ClientSecret: {stars}\n" in patch
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("x-auth", "abcde", "abcde"),
+        ("x-auth", "abcdef", "(hidden)"),
+        ("cookie", "session=abcde", "session=abcde"),
+        ("cookie", "session=abcdef", "session=(hidden)"),
+    ],
+)
+def test_a_short_value_that_a_route_looks_for_is_a_switch_and_no_secret(repo, name, value, shown):
+    match = f"/api/\n      headerMatches: [{{headerName: {name}, exactMatch: {value}}}]"
+    repo.write({"map.yaml": GOOD_MAP.replace("/api/", match)})
+    (route,) = [r for r in repo.json("test", "--allow-empty")["unreached"] if "api" in r["route"]]
+    assert route["request"]["headers"] == {name: shown}

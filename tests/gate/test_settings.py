@@ -9,6 +9,7 @@ import pytest
 
 from tests.gate.samples import MAP, ONE_OF_EACH, queue, rules
 from tests.support import ROOT
+from trafficlint import limits
 
 ALL = ["duplicate-key", "exported-field", "invalid-path"]
 
@@ -198,3 +199,18 @@ def test_a_pattern_does_not_match_the_folders_above_the_project(repo, monkeypatc
     monkeypatch.chdir("build/shop/ci")
     assert repo.run("check", "..", "--exclude", "build/").code == 1
     assert repo.run("check", "..", "--exclude", "../map.yaml").code == 0
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ("{a = ", "}")])
+def test_settings_may_nest_just_to_the_limit(repo, monkeypatch, opening, closing):
+    monkeypatch.setattr(limits, "NESTING_DEPTH", 5)
+    for depth in (4, 5):
+        repo.write({"trafficlint.toml": f"cmek = {opening * depth}1{closing * depth}"})
+        assert ("deeper than the limit of 5 levels" in repo.run("check").err) == (depth == 5)
+
+
+def test_settings_may_be_just_as_large_as_the_limit(repo, monkeypatch):
+    monkeypatch.setattr(limits, "SOURCE_BYTES", limits.MIB)
+    assert repo.write({"trafficlint.toml": b"#" * limits.MIB}).run("check").code == 0
+    result = repo.write({"trafficlint.toml": b"#" * (limits.MIB + 1)}).run("check")
+    assert "trafficlint.toml is larger than the limit of 1 MiB" in result.err

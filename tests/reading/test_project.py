@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from tests.gate.samples import CMEK, GOOD_MAP, MAP
+from tests.gate.samples import queue as routed_queue
 from tests.terraform.support import queue, rate, rates
 
 BAD = "queue:\n- name: mail\n  rate: fast/s\n"
@@ -155,3 +157,69 @@ def test_a_folder_that_cannot_be_listed_is_not_passed_in_silence(repo, monkeypat
         monkeypatch.setattr(os, name, refusing(getattr(os, name)))
     assert paths(repo.json("check")["skipped"]) == ["locked"]
     assert repo.failures("locked") == [("unreadable-file", "error")]
+
+
+def test_a_loose_file_sees_the_files_beside_it(repo):
+    os.remove("trafficlint.toml")
+    repo.write({"mail.json": routed_queue(), "keys.txt": CMEK, "keys.yaml/a.json": CMEK})
+    assert repo.findings("mail.json") == []
+    assert paths(repo.write({"keys.json": CMEK}).findings("mail.json")) == ["mail.json"]
+
+
+def test_a_walk_of_a_subfolder_honours_the_gitignore_files_above_it(repo, monkeypatch):
+    repo.write({"top/.git/HEAD": "", ".gitignore": "kept.*", "top/.gitignore": "old.*"})
+    repo.write({f"top/a/b/{name}": BAD for name in ("kept.yaml", "old.yaml")})
+    monkeypatch.setenv("PATH", "")
+    assert paths(repo.findings("top/a/b")) == ["top/a/b/kept.yaml"]
+
+
+@posix_only
+def test_a_walk_enters_repositories_below_it_but_no_linked_folder(repo):
+    repo.write({"top/one/.git/HEAD": "", "top/one/queue.yaml": BAD, "away/queue.yaml": BAD})
+    os.symlink("../away", "top/link")
+    assert paths(repo.findings("top")) == ["top/one/queue.yaml"]
+
+
+def test_an_excluded_file_is_no_neighbour(repo):
+    repo.write({"mail.json": routed_queue(), "keys.json": CMEK})
+    repo.write({"up.sh": "make.sh -9\n./make.sh -9\n"})
+    repo.write({"make.sh": "gcloud tasks queues create a --max-attempts=$1\n"})
+    assert len(repo.findings("mail.json", "make.sh")) == 2
+    assert (
+        repo.findings("mail.json", "make.sh", "--exclude", "keys.json", "--exclude", "up.sh") == []
+    )
+
+
+def test_a_name_that_only_a_variable_spells_is_found(repo):
+    service = {"name": "${NAME}", "loadBalancingScheme": "EXTERNAL_MANAGED", "timeoutSec": 7}
+    repo.write({"map.yaml": GOOD_MAP, "service.json": service})
+    assert '"web"' in str(repo.json("check", "map.yaml")["unchecked"])
+    assert '"web"' not in str(repo.json("check", "map.yaml", "--var", "NAME=web")["unchecked"])
+
+
+def test_a_variable_that_one_of_two_projects_uses_is_not_idle(repo):
+    repo.write({"a/trafficlint.toml": "", "a/map.yaml": GOOD_MAP, "b/trafficlint.toml": ""})
+    repo.write({"b/map.yaml": GOOD_MAP.replace("site", "${NAME}")})
+    assert "fills nothing" not in repo.run("check", "a", "b", "--var", "NAME=site").out
+
+
+@posix_only
+def test_a_named_pipe_is_refused_with_the_way_to_check_a_stream(repo):
+    os.mkfifo("map.yaml")
+    (finding,) = repo.findings("map.yaml")
+    assert finding["help"] == "to check a stream, pass - as the path"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rules"),
+    [
+        ("notes.doc", f"{GOOD_MAP}tests: [", []),
+        ("notes.doc", MAP, ["invalid-path"]),
+        ("up.run", "#!/bin/sh\ngcloud tasks queues create a\nif true; then\n", ["syntax-error"]),
+        ("notes", "#!/usr/bin/python\ngcloud tasks queues create a_b", ["unread-definition"]),
+        ("notes", "run with sh\ngcloud tasks queues create a_b", ["unread-definition"]),
+        ("plan.out", '{"format_version": "1.2", "google_cloud_tasks_queue": [', ["syntax-error"]),
+    ],
+)
+def test_a_file_of_another_name_is_reported_only_if_it_is_surely_ours(repo, name, text, rules):
+    assert [finding["rule"] for finding in repo.write({name: text}).findings(name)] == rules
