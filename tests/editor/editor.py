@@ -110,11 +110,15 @@ class Buffer:
         places = await self.client.text_document_definition_async(params)
         return [(to_fs_path(place.uri), place.range.start.line + 1) for place in places or ()]
 
-    async def completions(self):
-        """For each label, the text as it would be with that item accepted."""
+    async def completion_items(self):
         params = types.CompletionParams(self.id, self.cursor)
         items = await self.client.text_document_completion_async(params)
-        return {item.label: edited(self.text, [item.text_edit]) for item in items or ()}
+        return {item.label: item for item in items or ()}
+
+    async def completions(self):
+        """For each label, the text as it would be with that item accepted."""
+        items = await self.completion_items()
+        return {label: edited(self.text, [item.text_edit]) for label, item in items.items()}
 
     async def actions(self, only=None):
         context = types.CodeActionContext([], only)

@@ -51,6 +51,7 @@ async def test_json_is_waived_in_the_configuration(editor, repo):
     queue = await editor.open("mail.json", QUEUE.replace("mailer", CURSOR + "mailer"))
     ((uri, edits),) = waiver(await queue.actions()).edit.changes.items()
     assert uri == (repo.path / "trafficlint.toml").as_uri()
+    assert waiver(await queue.actions()).title.count("trafficlint.toml") == 1
     editor.change_on_disk({"trafficlint.toml": edited("", edits)})
     await queue.comes_to_show()
 
@@ -84,3 +85,43 @@ async def test_fix_all_gives_what_check_fix_gives(editor, repo):
     assert url_map.text == (repo.path / "map.yaml").read_text() != text
     assert "descripton" in url_map.text
     assert await url_map.actions(["source.fixAll"]) == []
+
+
+@pytest.mark.parametrize(
+    ("only", "titles"),
+    [
+        (["quickfix"], ["Change to 10", "Waive invalid-value here"]),
+        (["refactor"], []),
+        (["refactor", "source"], ["Apply trafficlint's safe fixes"]),
+        (["source.fixAll.trafficlint"], ["Apply trafficlint's safe fixes"]),
+        (["source.fixAll.other"], []),
+    ],
+)
+async def test_an_editor_may_ask_for_some_kinds_only(editor, only, titles):
+    text = URL_MAP.replace("priority: 10", f"priority: {CURSOR}'10'")
+    actions = await (await editor.open("map.yaml", text)).actions(only)
+    assert [action.title for action in actions] == titles
+    # Only a safe fix may be applied unasked.
+    assert [each.title for each in actions if each.is_preferred] == titles[: "quickfix" in only]
+
+
+@pytest.mark.parametrize(
+    ("place", "order"), [(0, [*range(8)]), (9, [*range(9, 1, -1)]), (4, [4, 3, 5, 2, 6, 1, 7, 0])]
+)
+async def test_the_eight_nearest_fixes_on_the_cursors_line_are_offered(editor, place, order):
+    fields = ", ".join(f"k{n}: {CURSOR * (n == place)}{n}" for n in range(10))
+    text = f"kind: compute#backendService\nport: '80'\nmetadatas: {{{fields}}}\ntimeoutSec: '9'\n"
+    actions = await (await editor.open("web.yaml", text)).actions()
+    fixes = [action.title for action in actions if action.title.startswith("Change")]
+    assert fixes == [f'Change to "{n}"' for n in order]
+
+
+async def test_a_finding_at_the_very_end_of_a_line_has_its_fix(editor):
+    url_map = await editor.open("map.yaml", f"{URL_MAP}tests:\n{CURSOR}-\n")
+    assert [action.title for action in await url_map.actions()] == ["Waive invalid-value here"]
+
+
+async def test_fix_all_reaches_the_end_of_the_file(editor):
+    url_map = await editor.open("map.yaml", f"{URL_MAP}description: 7")
+    await url_map.apply(*await url_map.actions(["source.fixAll"]))
+    assert url_map.text == f'{URL_MAP}description: "7"'

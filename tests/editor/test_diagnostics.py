@@ -6,6 +6,8 @@ from lsprotocol import types
 from tests.editor.editor import eventually, in_editor, text_in
 from tests.editor.samples import CMEK, QUEUE, QUEUE_YAML, URL_MAP
 from tests.support import ROOT
+from trafficlint.engine.check.findings import scan
+from trafficlint.lsp import publisher
 
 pytestmark = in_editor
 MISSPELT = QUEUE_YAML.replace("retry_parameters", "retry_paramters")
@@ -19,6 +21,7 @@ async def test_follows_the_unsaved_text(editor, repo):
     assert (error.code, error.source) == ("unknown-field", "trafficlint")
     assert text_in(MISSPELT, error.range) == "retry_paramters"
     assert "retry_parameters" in error.message
+    assert error.related_information is None
     assert error.code_description.href.startswith("https://")
 
     assert (await queue.type(QUEUE_YAML)).failures == []
@@ -101,6 +104,7 @@ async def test_another_buffer_counts_until_it_is_closed_unsaved(editor, repo):
     await queue.comes_to_show(CONFLICT)
     (related,) = queue.diagnostics[0].related_information
     assert related.location.uri == cmek.uri
+    assert related.message not in queue.diagnostics[0].message
     assert cmek.failures == [CONFLICT]
 
     await cmek.type(CMEK.replace("us-central1", "europe-west1"))
@@ -192,3 +196,36 @@ async def test_a_burst_of_changes_ends_on_the_last(editor, rules):
         url_map.send(text + "#" * count)
     await url_map.type(text.replace("pathMatcher: main", "pathMatcher: mian"))
     assert "unknown-path-matcher" in url_map.failures
+
+
+async def test_other_files_are_sent_again_only_if_their_findings_change(editor, repo):
+    queue = await editor.open("mail.json", QUEUE)
+    other = await editor.open("a/map.yaml", URL_MAP)
+    del editor.client.versions[other.uri]
+    editor.change_on_disk({"cmek.json": CMEK})
+    await queue.comes_to_show(CONFLICT)
+    assert other.uri not in editor.client.versions
+
+
+async def test_a_fault_in_a_rule_is_told_and_clears_the_marks(editor, monkeypatch):
+    queue = await editor.open("queue.yaml", MISSPELT)
+    monkeypatch.setattr(publisher, "scan", lambda workspace: 1 / 0)
+    assert (await queue.type(MISSPELT + "\n")).diagnostics == []
+    assert "which is a bug: ZeroDivisionError" in await editor.message()
+
+
+@pytest.mark.parametrize(("seconds", "checked"), [(1000, 3), (-1, 1)], ids=["quick", "slow"])
+async def test_only_a_slow_file_skips_the_versions_in_between(
+    editor, monkeypatch, seconds, checked
+):
+    monkeypatch.setattr(publisher, "_SLOW", seconds)
+    monkeypatch.setattr(publisher, "_QUEUE_WAIT", 0.2)
+    queue = await editor.open("queue.yaml", QUEUE_YAML)
+    await queue.type(MISSPELT)
+    scans = []
+    monkeypatch.setattr(publisher, "scan", lambda workspace: scans.append(1) or scan(workspace))
+    for _ in range(2):
+        queue.send(MISSPELT)
+        await queue.definitions()
+    await queue.type(QUEUE_YAML)
+    assert len(scans) == checked

@@ -1,9 +1,11 @@
 """Go to definition, and hover."""
 
+import re
 import shlex
 import shutil
 
 import pytest
+from lsprotocol import types
 
 from tests.editor.editor import CURSOR, at, in_editor
 from tests.editor.samples import QUEUE, QUEUE_YAML, SERVICES, URL_MAP
@@ -27,6 +29,53 @@ async def test_definition(editor, repo, words, expected):
     repo.write({"services.yaml": SERVICES})
     url_map = await editor.open("map.yaml", at(URL_MAP, words))
     assert await url_map.definitions() == [(str(repo.path / name), n) for name, n in expected]
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_on_it"),
+    [
+        ("{‸pathMatcher:  main }", True),
+        ("{pathMatcher‸:  main }", True),
+        ("{pathMatcher: ‸ main }", False),
+        ("{pathMatcher:  ‸main }", True),
+        ("{pathMatcher:  main‸ }", True),
+        ("{pathMatcher:  main ‸}", False),
+    ],
+)
+async def test_the_cursor_is_on_a_key_or_value_up_to_both_its_ends(editor, rule, is_on_it):
+    text = f"name: m\nhostRules: [{rule}]\npathMatchers: [{{name: main}}]\n"
+    assert len(await (await editor.open("map.yaml", text)).definitions()) == is_on_it
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("first", ["", "# Site\n"])
+async def test_the_cursor_counts_utf16_and_a_byte_order_mark(editor, mark, first):
+    text = "{description: 😀, hostRules: [{pathMatcher:  %s }], pathMatchers: [{name: main}]}"
+    url_map, found = editor.buffer("map.yaml"), []
+    for word in ("‸main", "main‸", "‸ main", "main ‸"):
+        found += [len(await (await url_map.type(mark + first + text % word)).definitions())]
+    assert found == [1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(("line", "character"), [(1, 999), (2, 0), (99, 0)])
+async def test_a_cursor_past_the_end_is_at_the_end(editor, line, character):
+    text = "pathMatchers: []\ndefaultService: global/backendServices/web"
+    await editor.open("services.yaml", SERVICES)
+    url_map = await editor.open("map.yaml", text)
+    url_map.cursor = types.Position(line, character)
+    assert len(await url_map.definitions()) == 1
+
+
+async def test_a_resources_own_name_leads_nowhere(editor, repo):
+    repo.write({"services.yaml": SERVICES})
+    text = f"name: {CURSOR}web\ndefaultService: web\npathMatchers: []\n"
+    assert await (await editor.open("map.yaml", text)).definitions() == []
+
+
+async def test_a_resource_named_only_by_its_link_is_found(editor, repo):
+    repo.write({"web.yaml": "kind: compute#backendService\nselfLink: global/backendServices/web"})
+    url_map = await editor.open("map.yaml", at(URL_MAP, "web, weight"))
+    assert await url_map.definitions() == [(str(repo.path / "web.yaml"), 1)]
 
 
 async def test_definition_takes_the_nearest_twin_or_all_of_a_tie(editor, repo):
@@ -82,6 +131,69 @@ async def test_hover_on_a_route_gives_a_command_that_reaches_it(
 async def test_hover_on_a_host_rule_lists_its_routes_in_order(editor):
     shown = await (await editor.open("map.yaml", at(URL_MAP, "www"))).hover()
     assert shown.index("rule 10") < shown.index("otherwise => web")
+
+
+def with_rules(rules):
+    """A map whose one path matcher has these."""
+    return URL_MAP.partition("  routeRules")[0] + f"  {rules}\n"
+
+
+def paths(amount):
+    return ", ".join(f"/p{number:02}" for number in range(amount))
+
+
+@pytest.mark.parametrize(
+    ("rules", "title", "takes"),
+    [
+        ("routeRules: [{‸priority: 1, service: a}]", "route rule 1", "any request"),
+        ("pathRules: [{‸paths: [/a, /b/*], service: a}]", "path rule /a, ...", "/a /b/*"),
+        (
+            "routeRules: [{‸priority: 1, matchRules: [{prefixMatch: /a}], service: a}]",
+            "route rule 1",
+            "prefix /a",
+        ),
+    ],
+)
+async def test_hover_on_a_rule_says_what_it_takes(editor, rules, title, takes):
+    shown = await (await editor.open("-map.yaml", with_rules(rules))).hover()
+    assert " ".join(shown.split()).startswith(
+        f'```text {title} of path matcher "main" takes {takes} => a '
+        "A request that gets here: trafficlint dry-run ./-map.yaml --url http://www.example.com/"
+    )
+
+
+@pytest.mark.parametrize(
+    ("amount", "words", "said"),
+    [
+        (15, "paths", []),
+        (16, "paths", ["and 1 more"]),
+        (15, "www", []),
+        (16, "www", ["and 1 more match"]),
+    ],
+)
+async def test_hover_lists_fifteen_matches_and_counts_the_rest(editor, amount, words, said):
+    text = with_rules(f"pathRules: [{{paths: [{paths(amount)}], service: a}}]")
+    shown = await (await editor.open("map.yaml", at(text, words))).hover()
+    assert len({*re.findall(r"/p\d\d", shown)}) == 15
+    assert re.findall(r"and \d+ more.*", shown) == said
+
+
+async def test_hover_shows_three_of_the_queues_that_a_loop_makes(editor):
+    loop = f"for q in a b c d e; do\n  gcloud tasks queues {CURSOR}create $q\ndone\n"
+    shown = await (await editor.open("queues.sh", loop + "gcloud tasks queues create f\n")).hover()
+    assert re.findall(r'[Qq]ueue "?(\w)\b', shown) == ["a", "b", "c"]
+    assert shown.endswith("\n\nand 2 more from the same text\n```")
+
+
+async def test_hover_picks_one_of_two_queues_on_a_line(editor):
+    text = f"queue: [{{name: mail, rate: 1/s}}, {{name: {CURSOR}reports, rate: 1/s}}]"
+    assert "mail" not in await (await editor.open("queue.yaml", text)).hover()
+
+
+async def test_hover_on_a_map_with_no_name_does_not_name_it(editor):
+    nameless = URL_MAP.removeprefix("name: shop\n")
+    url_map = await editor.open("map.yaml", f"{at(nameless, 'exactMatch')}---\n{URL_MAP}")
+    assert "dry-run map.yaml --url" in await url_map.hover()
 
 
 async def test_hover_owns_up_to_a_route_that_nothing_reaches(editor):

@@ -1,10 +1,11 @@
 import subprocess
 
 import pytest
+from lsprotocol import types
 
-from tests.editor.editor import CURSOR, Editor, eventually, in_editor
+from tests.editor.editor import CURSOR, Editor, at, eventually, in_editor
 from tests.editor.samples import QUEUE, QUEUE_YAML, URL_MAP
-from tests.editor.server import config, start
+from tests.editor.server import config, in_process, start
 from tests.support import TOOL
 
 
@@ -26,6 +27,39 @@ async def test_flags_apply_and_utf8_columns_are_agreed(repo):
     await client.shutdown_session()
     await client.stop()
     assert client._server.returncode == 0
+
+
+@in_editor
+@pytest.mark.parametrize(
+    "capabilities",
+    [
+        types.ClientCapabilities(),
+        types.ClientCapabilities(
+            types.WorkspaceClientCapabilities(), types.TextDocumentClientCapabilities()
+        ),
+        types.ClientCapabilities(
+            types.WorkspaceClientCapabilities(
+                did_change_watched_files=types.DidChangeWatchedFilesClientCapabilities()
+            ),
+            types.TextDocumentClientCapabilities(hover=types.HoverClientCapabilities()),
+        ),
+    ],
+)
+async def test_a_plain_editor_gets_plain_text_and_is_not_asked_to_watch(repo, capabilities):
+    client = in_process()
+    await client.initialize_session(types.InitializeParams(capabilities))
+    queue = await Editor(client, repo).open("queue.yaml", QUEUE_YAML.replace("5/s", CURSOR + "5/s"))
+    assert (await queue.hover()).startswith('queue "mail"')
+    assert (client.registrations, client.messages) == ([], [])
+
+
+@in_editor
+async def test_messages_name_files_from_the_editors_folder(repo):
+    client = in_process()
+    repo.write({"site/maps/map.yaml": URL_MAP})
+    await start(client, repo.path / "site")
+    url_map = await Editor(client, repo).open("site/maps/map.yaml", at(URL_MAP, "exactMatch"))
+    assert "dry-run maps/map.yaml --url" in await url_map.hover()
 
 
 def test_ends_quietly_when_the_editor_goes_away():

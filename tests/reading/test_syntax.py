@@ -96,6 +96,7 @@ def test_merge_keys_and_aliases_expand():
         ("m.yaml", b"pathMatchers: [a:1]\nname: |\n \n   \n  m\n", 5, "more indented"),
         ("m.yaml", "pathMatchers: [a:1]\ntests:\n  a: 1\n b: 2\n", 4, "does not line up"),
         ("m.json", '{\n"name": "m",\n"pathMatchers": [],\n}', 3, "no comma"),
+        ("queue.yaml", "queue: [{name: q, rate: 1/s}", 1, "expected ',' or ']'"),
         ("m.json", '{\n// why\n"pathMatchers": []}', 2, "no comments"),
         ("m.json", '{\n"name": "m",\n"pathMatchers": [', 3, "ends too early"),
     ],

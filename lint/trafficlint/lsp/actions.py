@@ -33,13 +33,9 @@ def code_actions(
     with suppress(UsageError):
         if not only or types.CodeActionKind.QuickFix in only:
             actions += _quick_fixes(workspace, cursor, places)
-        if any(f"{FIX_ALL}.".startswith(f"{kind}.") for kind in map(_name, only or ())):
+        if any(kind in ("source", "source.fixAll", FIX_ALL) for kind in only or ()):
             actions += _fix_all(workspace, cursor, places)
     return actions
-
-
-def _name(kind: str) -> str:
-    return kind.value if isinstance(kind, types.CodeActionKind) else kind
 
 
 def _on_lines(workspace: Workspace, cursor: Span) -> list[Finding]:

@@ -39,11 +39,12 @@ class _Word(NamedTuple):
 
 def _word_at(cursor: Span) -> _Word:
     text, start, end = cursor.source.text, cursor.start, cursor.start
-    while start and re.match(r"\w", text[start - 1]):
+    while re.match(r"\w", text[start - 1 : start]):
         start -= 1
-    while re.match(r"\w", text[end : end + 1]):
+    while re.fullmatch(r"\w", text[end : end + 1]):
         end += 1
-    quote = text[start - 1] if text.endswith(("'", '"'), 0, start) else ""
+    before = text[start - 1 : start]
+    quote = before if before in "'\"" else ""
     if text.startswith(quote, end):
         end += len(quote)
     return _Word(Span(cursor.source, start, end), quote)
@@ -64,14 +65,12 @@ def suggestions(workspace: Workspace, cursor: Span) -> list[Suggestion]:
         return [*dict.fromkeys(found)]
     as_json = syntax is JSON
     slot = slot_at(word.token, as_json=as_json)
-    shape = slot and _shape_at(slot.schema, slot.steps)
-    if slot is None or shape is None:
+    if slot is None:
         return []
+    shape = _shape_at(slot.schema, slot.steps)
+    # A word that starts a line of YAML reads as a key, but may as well be a value.
     if slot.is_key and shape.type == "object":
         return [*_keys(slot, shape, word, as_json)]
-    # A word that starts a YAML list item reads as a key, but may as well be the item's value.
-    if slot.is_key and not (slot.steps and slot.steps[-1][0] is None):
-        return []
     return _values(shape, word, as_json)
 
 
@@ -79,24 +78,20 @@ def _values_in(resource: Resource, cursor: Span, word: _Word) -> list[Suggestion
     """Terraform and scripts have their own tools for names, but those do not know the values."""
     steps = trail(resource.node, cursor)
     shape = _shape_at(resource.kind, steps)
-    if not steps or shape is None or not shape.choices:
+    if not shape.choices:
         return []
     value = steps[-1][1]
     is_the_word = word.token.start <= value.start <= word.span.start and value.end <= word.span.end
     return _values(shape, word, as_json=False) if is_the_word else []
 
 
-def _shape_at(schema: str, steps: list[Segment]) -> Shape | None:
-    shape = load_schema(schema).root
+def _shape_at(schema_name: str, steps: list[Segment]) -> Shape:
+    """Under a key that the schema lacks, one that allows nothing."""
+    schema = load_schema(schema_name)
+    shape = schema.root
     for name, _ in steps:
-        if name is None:
-            inner = shape.item
-        else:
-            free = shape.item if shape.type == "object" else None
-            inner = shape.fields.get(shape.aliases.get(name, name), free)
-        if inner is None:
-            return None
-        shape = inner
+        field = shape.fields.get(shape.aliases.get(name, name)) if name else None
+        shape = field or shape.item or schema.shape({})
     return shape
 
 

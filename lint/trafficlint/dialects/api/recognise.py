@@ -255,8 +255,9 @@ def _reads_as_ours(head: str) -> bool:
     # A line of log text may come before JSON.
     if start := re.match(r"(?:[^\s{].*\n){1,5}?(?=[\[{]\s*[{\"])", head):
         head = head[start.end() :]
-    # In JSON, a key may follow another on its line even if it has lost its quotes.
-    inline = "" if head.lstrip().startswith(("{", "[")) else '(?=")'
+    # Between brackets, a key may follow another on its line even without quotes.
+    is_flow = head.lstrip().startswith(("{", "[")) or re.search(r"(?m)^queue: *\[", head)
+    inline = "" if is_flow else '(?=")'
     written = re.finditer(
         rf"""(?m)(?:^([ \t\[{{-]*+)|[{{,] ?{inline})["']?(\w+)["']?[ \t]*:""", head
     )
