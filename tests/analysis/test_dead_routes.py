@@ -1,6 +1,10 @@
 import pytest
 
+from tests.analysis.generated import load
 from tests.analysis.support import header, rule, site
+from trafficlint.analysis.prefilter import find_suspects
+from trafficlint.routing.lowering.url_map import map_table
+from trafficlint.routing.path_index import may_shadow
 
 GOLD = {"prefixMatch": "/", **header("x-tier", exactMatch="gold")}
 
@@ -170,6 +174,52 @@ def test_longer_paths_can_cover_a_regex_between_them(repo, last):
     rules = rule("/0"), rule("/a"), rule("/b"), rule(last), rule("/c")
     (finding,) = shadowed(repo, *rules)
     assert finding["message"].startswith("route rule 4 is never reached: route rule 2 and route")
+
+
+def test_a_blocker_that_the_others_make_needless_is_not_named(repo):
+    rules = [rule(in_range(*bounds)) for bounds in ((4, 6), (0, 5), (5, 10), (0, 10))]
+    (finding,) = shadowed(repo, *rules)
+    assert "route rule 2 and route rule 3 between them take" in finding["message"]
+
+
+def test_the_example_goes_to_a_rule_that_is_named(repo):
+    rules = rule({"fullPathMatch": "/a/b"}, to="odd"), rule("/a/"), rule("/a/b", to="next")
+    (finding,) = shadowed(repo, *rules)
+    assert finding["label"] == "http://a.test/a/bx goes to route rule 2: api, not next"
+
+
+def test_a_rule_with_an_unknown_match_gets_no_example(repo):
+    (finding,) = shadowed(repo, rule("/"), rule("/a/$REST", to="next"))
+    assert finding["label"] == "nothing goes to next this way"
+
+
+def test_paths_that_are_apart_need_no_analysis():
+    def paths(*matches):
+        loaded, _ = load(site(*map(rule, matches)), None)
+        return [route.matches[0].path for route in loaded.matchers[0].route_rules]
+
+    apart = {"fullPathMatch": "/a"}, "/a/b/", "/a/", {"regexMatch": "/b/[0-9]+"}, "/b", ""
+    assert not may_shadow(paths(*apart))
+    assert not may_shadow(paths("/c", {"regexMatch": "/(?:a+|a)/b"}))
+    assert may_shadow(paths("/a/", "/a/b/"))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_suspect"),
+    [
+        (GOLD, "/", False),
+        (GOLD, on_header("x-tier", exactMatch="free"), False),
+        (GOLD, on_header("x-tier", presentMatch=True), False),
+        (on_root(regexMatch="a+"), GOLD, False),
+        ({"fullPathMatch": "/a"}, "/ab", False),
+        ("/a/b", {"regexMatch": "/b.*"}, False),
+        (GOLD, on_header("x-tier", prefixMatch="g"), True),
+    ],
+)
+def test_the_usual_rules_are_cleared_without_the_full_analysis(earlier, later, is_suspect):
+    (matcher,) = map_table(*load(site(rule(earlier), rule(later)), None)).virtual_hosts
+    suspects, near = find_suspects(matcher.order)
+    assert (len(suspects), len(near)) == ((1, 2) if is_suspect else (0, 0))
 
 
 def test_a_dead_rule_is_found_among_paths_that_are_apart(repo):

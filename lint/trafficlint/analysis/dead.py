@@ -50,11 +50,11 @@ class _Prover:
 
     def shadow(self, route: Route) -> Shadow | None:
         boxes = self.space.boxes_of(route)
-        earlier = before(boxes[0]) if boxes else 0
+        earlier = before(min(boxes, default=0))
         blockers = self._blockers(route, earlier)
         if not blockers:
             return None
-        if 1 < len(blockers) <= _MOST_TO_THIN:
+        if len(blockers) <= _MOST_TO_THIN:
             for spare in tuple(blockers):
                 others = [blocker for blocker in blockers if blocker is not spare]
                 blockers = self._blockers(route, self._mask(others)) or blockers
@@ -68,8 +68,10 @@ class _Prover:
     def _replayed(self, index: int, avoid: int) -> tuple[Request, Selection] | None:
         with suppress(TooHardError):
             request = self.space.find([index], avoid)
-            is_meant = request and judge(self.space.sources[index][1], request).holds is True
-            if request and is_meant and self.replays.allow(request, self.virtual_host):
+            _, match = self.space.sources[index]
+            if request is None or judge(match, request).holds is not True:
+                return None
+            if self.replays.allow(request, self.virtual_host):
                 taken = select_in(self.virtual_host, request)
                 return (request, taken) if taken.route else None
         return None

@@ -151,7 +151,7 @@ class RouteAction(NamedTuple):
     services: Sequence[Node] = ()
     # The limits that the route sets itself: the Effect's field, and the API's name for it.
     own_limits: Mapping[str, str] = MappingProxyType({})
-    retries_asked: int = 0
+    retries_asked: int | None = None
     # Values that are only assumed to do nothing, by the Effect's field.
     set_aside: Mapping[str, Amount | None] = MappingProxyType({})
     # The fields that the effect is worked out from, and the names of those that do nothing.

@@ -36,7 +36,7 @@ def shown_value(name: Text, value: Text) -> str:
 
 
 def header_name(node: Node) -> Text:
-    return node.unknown or (node.text or "").lower()
+    return node.unknown or str(node.value).lower()
 
 
 def edited(headers: Iterable[tuple[str, str]], edits: Iterable[HeaderEdit]) -> Headers:

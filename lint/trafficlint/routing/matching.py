@@ -60,10 +60,10 @@ def describe(condition: Condition) -> str:
         bounds = condition.bounds
         test = f"is from {bounds.start} to {bounds.stop - 1}"
     elif condition.operator:
-        text = shown_sample(condition.name, condition.text or str(operand.value))
+        text = shown_sample(condition.name, str(operand.value))
         test = f"{_VERBS[condition.operator]} {quote(text)}"
     else:
-        return f"depends on {condition.unknown}" if condition.unknown else "any path"
+        return f"depends on {condition.unknown}"
     return f"not ({subject} {test})" if condition.invert else f"{subject} {test}"
 
 
@@ -191,14 +191,16 @@ def why_not(verdict: Verdict, request: Request) -> str:
 
 
 def _why_not_path(condition: Condition, path: str) -> str:
-    text, is_prefix = condition.text, condition.operator is Operator.PREFIX
+    text = condition.text
+    if condition.unknown:
+        return ANOTHER_PATH
     if text == path + "/":
         return "needs the slash"
-    if not is_prefix and text + "/" == path:
+    if text + "/" == path:
         return "the path has a trailing slash"
-    if condition.operator in LITERAL_PATHS and not condition.unknown:
+    if condition.operator in LITERAL_PATHS:
         if _compare(condition._replace(ignore_case=True), path):
             return "the case differs"
-        if not is_prefix and path.startswith(text):
+        if path.startswith(text):
             return "matches only that exact path"
     return ANOTHER_PATH

@@ -63,10 +63,11 @@ def trace(outcome: Outcome, *, near_only: bool = False) -> Iterator[Decision]:
         matches = nearby_matches(selection, request.path) if near_only else virtual_host.order
         steps = _rules(matches, selection.match, request)
         yield from (step for step in steps if not near_only or step.reason != ANOTHER_PATH)
-    elif host.node.is_gap and selection.depends_on:
-        yield Decision("other hosts", selection.depends_on, "not known", host.node)
     elif unknown := selection.depends_on:
-        yield Decision(f"host {host.node.value}", unknown, f"depends on {unknown}", host.node)
+        if host.node.is_gap:
+            yield Decision("other hosts", unknown, "not known", host.node)
+        else:
+            yield Decision(f"host {host.node.value}", unknown, f"depends on {unknown}", host.node)
     route = selection.route
     if route and route.is_default:
         yield Decision(route_text(route), True, "", route.place)
@@ -107,10 +108,10 @@ def _rules(
     matches: Iterable[RouteMatch], last: Match | None, request: Request
 ) -> Iterator[Decision]:
     for route, match in matches:
-        if route.node.is_gap and route.node.unknown:
-            yield Decision("other routes", route.node.unknown, "not known", route.node)
-            return
         verdict = judge(match, request)
+        if route.node.is_gap:
+            yield Decision("other routes", verdict.holds, "not known", route.node)
+            return
         reason = "" if verdict.holds is True else why_not(verdict, request)
         place = route.node if match.node.absent else match.node
         yield Decision(way_text(route, match), verdict.holds, reason, place)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from trafficlint.tree import Node, Text, Unknown
+from trafficlint.tree import Node, Unknown
 from trafficlint.wording import series
 
 
@@ -45,14 +45,6 @@ def undecided(node: Node, unknown: Unknown) -> Assertion:
 def written(node: Node) -> Any:
     """The plain value of an assertion. The schema has given it its type, and it has no holes."""
     return node.plain()
-
-
-def same_text(ours: Text, theirs: Text) -> bool | Unknown:
-    if ours == theirs:
-        return True
-    if isinstance(ours, Unknown):
-        return ours if isinstance(theirs, Unknown) or ours.could_be(theirs) else False
-    return theirs if isinstance(theirs, Unknown) and theirs.could_be(ours) else False
 
 
 def same_number(expected: float, actual: float | Unknown | None) -> bool | Unknown:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from trafficlint.kinds.expectations import Expectations
 from trafficlint.limits import UsageError
-from trafficlint.logic import all_hold, first_unknown
+from trafficlint.logic import all_hold, first_unknown, same_text
 from trafficlint.routing.describe import amount_text
 from trafficlint.routing.header_edits import shown_value
 from trafficlint.routing.outcome import Delivery, Outcome, OutcomeKind
 from trafficlint.routing.request import Request
 from trafficlint.routing.trace import verdict_text
-from trafficlint.testing.assertions import Assertion, same_number, same_text, undecided, written
+from trafficlint.testing.assertions import Assertion, same_number, undecided, written
 from trafficlint.testing.journeys import DESTINATIONS, TASK_KEYS, task_request
 from trafficlint.testing.map_tests import Mistake
 from trafficlint.testing.promises import PROMISES, seconds_of

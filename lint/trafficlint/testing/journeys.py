@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from trafficlint.journey.address import task_of
 from trafficlint.journey.follow import follow
 from trafficlint.journey.model import Journey, Way
-from trafficlint.logic import all_hold, first_unknown
+from trafficlint.logic import all_hold, first_unknown, same_text
 from trafficlint.model.project import Project
 from trafficlint.queues.settings import QueueSettings
 from trafficlint.routing.request import Request
 from trafficlint.routing.table import Table
-from trafficlint.testing.assertions import Assertion, same_text, undecided
+from trafficlint.testing.assertions import Assertion, undecided
 from trafficlint.tree import Node, Text, Unknown
 from trafficlint.wording import series
 
@@ -65,9 +65,6 @@ def _destination(key: str, node: Node, journey: Journey | None) -> Assertion:
 
 def assertions_about(entry: Node, journey: Journey | None) -> Iterator[Assertion]:
     for key in DESTINATIONS:
-        node = entry[key]
-        unknown = first_unknown(node, *(entry[each] for each in TASK_KEYS))
-        if node and unknown:
-            yield undecided(node, unknown)
-        elif node:
-            yield _destination(key, node, journey)
+        if node := entry[key]:
+            unknown = first_unknown(node, *(entry[each] for each in TASK_KEYS))
+            yield undecided(node, unknown) if unknown else _destination(key, node, journey)

@@ -1,21 +1,23 @@
 """Run one entry of a URL map's own `tests`, as Google does before it saves the map."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from trafficlint.limits import UsageError
-from trafficlint.logic import any_holds, first_unknown
+from trafficlint.logic import any_holds, first_unknown, same_text
 from trafficlint.routing.assumptions import assumptions_about_routing
 from trafficlint.routing.effect import Service
 from trafficlint.routing.outcome import Outcome, OutcomeKind, outcome_in_table
 from trafficlint.routing.request import Request
 from trafficlint.routing.table import Route, Table
 from trafficlint.routing.trace import verdict_text
-from trafficlint.testing.assertions import Assertion, same_number, same_text, undecided, written
+from trafficlint.testing.assertions import Assertion, same_number, undecided, written
 from trafficlint.tree import INVALID, Node, Text, Unknown
 
 _CODE, _URL = "expectedRedirectResponseCode", "expectedOutputUrl"
+_SCHEME = r"^\w*://"
 _TWO_PROJECTS = "the two references' projects are not one project's id and number"
 
 
@@ -127,9 +129,9 @@ def _normal(url: Text) -> Text:
 
 def _without_scheme(url: Text) -> Text:
     if isinstance(url, str):
-        return url.split("://", 1)[-1]
+        return re.sub(_SCHEME, "", url)
     first, *others = url.parts
-    return url._replace(parts=(first.split("://", 1)[-1], *others))
+    return url._replace(parts=(re.sub(_SCHEME, "", first), *others))
 
 
 def _url_assertion(

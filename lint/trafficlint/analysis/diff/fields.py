@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from trafficlint.analysis.diff.changes import Change, doubt_between, is_untraced
 from trafficlint.analysis.diff.live import WRITE_ONLY, is_filled_in, is_live
+from trafficlint.logic import same_text
 from trafficlint.model.reference import reference_in
 from trafficlint.model.resource import Resource
 from trafficlint.routing.effect import Service, seconds_in, unknowns_in
@@ -49,14 +50,14 @@ def _leaf(node: Node, name: str) -> object:
     if name == "portRange" and node.text:
         first, _, last = node.text.partition("-")
         return first if first == last else node.text
-    return Service(node) if name in REFERENCES and node and node.value != "" else node.value
+    return Service(node) if name in REFERENCES else node.value
 
 
 def flatten(node: Node, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Field]]:
     name, value = path[-1] if path else "", node.value
     if isinstance(value, Unknown) and value.optional:
         yield path, Field(value)
-    elif name in _TIMES and not node.absent:
+    elif name in _TIMES:
         yield path, Field(seconds_in(node))
     elif isinstance(value, dict):
         for key, child in value.items():
@@ -184,12 +185,8 @@ def _unpaired_groups(side: FieldValues, other: FieldValues) -> dict[FieldPath, T
 
 def _may_be_among(name: Text | None, rivals: Iterable[Text | None]) -> list[Unknown]:
     """The unknown name through which a group may be one of the other side's."""
-    for rival in filter(None, rivals):
-        if isinstance(name, Unknown) and (isinstance(rival, Unknown) or name.could_be(rival)):
-            return [name]
-        if isinstance(name, str) and isinstance(rival, Unknown) and rival.could_be(name):
-            return [rival]
-    return []
+    answers = [same_text(name, rival) for rival in rivals if name and rival]
+    return [answer for answer in answers if isinstance(answer, Unknown)][:1]
 
 
 def field_name(path: FieldPath, spell: Callable[[str], str]) -> str:

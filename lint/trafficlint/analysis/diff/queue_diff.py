@@ -64,7 +64,7 @@ def drops_target(old: QueueSettings, new: QueueSettings) -> bool:
 
 
 def _resumes(file: Resource) -> bool:
-    return file.node["resume_paused_queues"].value not in (False, "False")
+    return file.node["resume_paused_queues"].text != "False"
 
 
 def _applied(old: QueueSettings, new: QueueSettings) -> QueueSettings:
@@ -86,7 +86,7 @@ def _applied(old: QueueSettings, new: QueueSettings) -> QueueSettings:
         return new._replace(rate=old.rate) if old.rate.value == 0 and new.paused.value else new
     if new.paused.value:
         new = new._replace(rate=old.rate)
-    elif old.paused.value and not _resumes(new.resource):
+    elif not _resumes(new.resource):
         new = new._replace(paused=old.paused)
     if is_deploy(old, new):
         new = new._replace(retention=old.retention, http_target=old.http_target)

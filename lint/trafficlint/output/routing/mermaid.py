@@ -85,7 +85,7 @@ def _handler_node(handler: Handler, around: _Chart) -> str:
 def _link_handlers(table: Table, chart: _Chart, around: _Chart) -> None:
     links = {}
     for route in table.routes:
-        for backend, service in zip(route.action.effect.backends, services_of(route), strict=False):
+        for backend, service in zip(route.action.effect.backends, services_of(route), strict=True):
             if service and backend.service in chart.ids:
                 links[chart.ids[backend.service]] = handlers_behind(service, table.project)
     for start, handlers in links.items():

@@ -124,7 +124,7 @@ def _retries(run: RequestRun, route: Route) -> Rows:
     text = retry_text(retry).replace("no retries", "none")
     yield "retries", text + (" (built in)" if is_built_in else "")
     asked, most = route.action.retries_asked, route.profile.most_attempts
-    if most and asked >= most:
+    if most and asked and asked >= most:
         yield "retries", f"numRetries is {asked}, but gRPC stops at {most} attempts"
     if run.waits:
         waits = [f"{number(least * 1000)}-{number(most * 1000)}" for least, most in run.waits]

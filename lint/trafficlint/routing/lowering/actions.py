@@ -23,11 +23,21 @@ from trafficlint.routing.effect import (
     unknowns_in,
 )
 from trafficlint.routing.statuses import REDIRECT_CODES
-from trafficlint.tree import ABSENT, INVALID, Node, Unknown
+from trafficlint.tree import ABSENT, INVALID, Node, Text, Unknown
 
 
 def _share_in(percentage: Node, default: float = 0) -> Amount:
     return percentage.unknown or (default if percentage.number is None else percentage.number / 100)
+
+
+def _text_in(node: Node) -> Text | None:
+    """A blank field is as good as left out."""
+    return node.partial_text or None
+
+
+def limit_in(duration: Node) -> Amount | None:
+    """A time limit of 0 is none."""
+    return seconds_in(duration) or None
 
 
 def _switch_in(node: Node) -> bool | Unknown:
@@ -37,11 +47,11 @@ def _switch_in(node: Node) -> bool | Unknown:
 def redirect_in(node: Node, *, code: str, prefix: str, port: Node = ABSENT) -> Redirect:
     """`code` and `prefix` are the two fields that the kinds name differently."""
     return Redirect(
-        status=node[code].unknown or REDIRECT_CODES.get(node[code].text or "", 301),
+        status=node[code].unknown or REDIRECT_CODES.get(str(node[code].value), 301),
         https=_switch_in(node["httpsRedirect"]),
-        host=node["hostRedirect"].partial_text or None,
-        path=node["pathRedirect"].partial_text or None,
-        prefix=node[prefix].partial_text or None,
+        host=_text_in(node["hostRedirect"]),
+        path=_text_in(node["pathRedirect"]),
+        prefix=_text_in(node[prefix]),
         strips_query=_switch_in(node["stripQuery"]),
         port=port.unknown or port.integer or None,
     )
@@ -103,9 +113,9 @@ class ActionReader:
         regex = self.field(node, "regexRewrite")
         pattern = regex["pathPattern"].partial_text
         rewrite = Rewrite(
-            host=node["hostRewrite"].partial_text or None,
-            prefix=node["pathPrefixRewrite"].partial_text or None,
-            template=node["pathTemplateRewrite"].partial_text or None,
+            host=_text_in(node["hostRewrite"]),
+            prefix=_text_in(node["pathPrefixRewrite"]),
+            template=_text_in(node["pathTemplateRewrite"]),
             regex=(pattern, regex["pathSubstitution"].partial_text or "") if pattern else None,
         )
         return rewrite if any(rewrite) else None
@@ -131,7 +141,7 @@ class ActionReader:
             attempts = 1
         elif known and all(isinstance(condition, Unknown) for condition in conditions):
             attempts = min(unknowns_in((*conditions,)))
-        per_try = seconds_in(self.field(policy, "perTryTimeout")) or None
+        per_try = limit_in(self.field(policy, "perTryTimeout"))
         if attempts == 1 and per_try is None and profile.is_mesh:
             return None
         return Retry(tuple(sorted(conditions, key=str)), attempts, per_try)

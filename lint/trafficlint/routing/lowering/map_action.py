@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from trafficlint.kinds.url_map import Level, MapRoute, UrlMap
+from trafficlint.logic import first_unknown
 from trafficlint.platforms.profile import Profile
 from trafficlint.routing.effect import Effect, Policies, RouteAction, Service, Share, seconds_in
 from trafficlint.routing.header_edits import Direction, HeaderEdit, Verb, header_name
-from trafficlint.routing.lowering.actions import ActionReader, redirect_in, shares_of
+from trafficlint.routing.lowering.actions import ActionReader, limit_in, redirect_in, shares_of
 from trafficlint.tree import ABSENT, INVALID, REST, Node, Unknown
 
 _POLICIES = ("corsPolicy", "cachePolicy", "dynamicCompressionPolicy", "imageOptimizationPolicy")
@@ -29,7 +30,7 @@ def _open_target(route: MapRoute) -> Unknown | None:
     weighted = route.action["weightedBackendServices"]
     certain = sum(map(bool, (route.service, route.redirect, weighted and route.weighted)))
     if certain == 0:
-        return route.service.unknown or route.redirect.unknown or weighted.unknown or INVALID
+        return first_unknown(route.service, route.redirect, weighted) or INVALID
     return None if certain == 1 else INVALID
 
 
@@ -76,15 +77,15 @@ class MapActionReader(ActionReader):
             policies=self._policies(),
             backends=self._backends(),
             edits=self._level_edits(),
-            timeout=seconds_in(timeout) or None,
-            stream_duration=seconds_in(stream) or None,
+            timeout=limit_in(timeout),
+            stream_duration=limit_in(stream),
         )
         limits = (("timeout", "timeout", timeout), ("stream_duration", "maxStreamDuration", stream))
         return RouteAction(
             effect,
             services=[backend.service for backend in self.route.backends],
             own_limits={field: name for field, name, node in limits if not node.absent},
-            retries_asked=policy["numRetries"].integer or 0,
+            retries_asked=policy["numRetries"].integer,
             set_aside=set_aside,
             rest=action[REST].unknown,
         )

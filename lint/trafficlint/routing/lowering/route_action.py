@@ -12,7 +12,7 @@ from trafficlint.routing.effect import (
     seconds_in,
 )
 from trafficlint.routing.header_edits import Direction, HeaderEdit, Verb, header_name
-from trafficlint.routing.lowering.actions import ActionReader, redirect_in, shares_of
+from trafficlint.routing.lowering.actions import ActionReader, limit_in, redirect_in, shares_of
 from trafficlint.syntax.durations import parse_duration
 from trafficlint.tree import INVALID, REST, Node, digest
 
@@ -69,7 +69,7 @@ class RuleActionReader(ActionReader):
         field = "stream_duration" if is_stream else "timeout"
         feature = "maxStreamDuration" if is_stream else "timeout"
         timeout = self.acted_on(action["timeout"], feature, "timeout")
-        limit = seconds_in(timeout) or None
+        limit = limit_in(timeout)
         if is_stream and timeout:
             self.assumptions.append(
                 "a route's timeout caps a proxyless call as maxStreamDuration does in a URL map"
@@ -85,7 +85,7 @@ class RuleActionReader(ActionReader):
             effect._replace(stream_duration=limit) if is_stream else effect._replace(timeout=limit),
             services=[each["serviceName"] for each in destinations],
             own_limits={} if timeout.absent else {field: "timeout"},
-            retries_asked=action["retryPolicy"]["numRetries"].integer or 0,
+            retries_asked=action["retryPolicy"]["numRetries"].integer,
             rest=action[REST].unknown,
         )
 
