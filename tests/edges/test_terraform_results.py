@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.terraform.support import evaluated
+from tests.terraform.support import evaluated, queue
 from trafficlint.tree import Unknown
 
 # An expression, then its value as JSON.
@@ -68,6 +68,16 @@ jsondecode("{\"a\": 1, \"a\": 1e2}") => {"a": 100}
 uuidv5("6ba7b810-9dad-11d1-80b4-00c04fd430c8", "a") == uuidv5("dns", "a") => true
 base64sha256("") => "47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU="
 csvdecode("a\n\"1\n2\"\n\n3") => [{"a": "1\n2"}, {"a": "3"}]
+[tolist([1, null]), [for v in toset([null, 2]) : v]] => [[1, null], [2, null]]
+[[] == null, null == {}, true ? [1] : "a", can(1)] => [false, false, [1], true]
+{ for v in ["a", "b"] : v => 1 } => {"a": 1, "b": 1}
+[for v in [1] : { "v" = 1, v = 2, ("a") = 3, 4 = 5 }] => [{"4": 5, "a": 3, "v": 2}]
+[length(yamlencode([format("%076d", 0), 1])), fileexists("none")] => [85, false]
+[replace("ab", "/(x)?b/", "$1$9"), replace("https://a", "https://", "")] => ["a", "a"]
+[replace("https://https://a", "https://", ""), format("%v", 0)] => ["a", "0"]
+["\uD800", "\uDFFF", "\U00110000"] => ["\uFFFD", "\uFFFD", "\uFFFD"]
+["${1 ~}${~ 2}", "${1 ~} a ${~ 2}", "a${}"] => ["12", "1a2", "a"]
+[99999999999999999999999999999, 1 /* a */ + /* b */ 2] => [99999999999999999999999999999, 3]
 """
 FAILING = r"""
 parseint(1, 10)
@@ -112,6 +122,12 @@ tonumber("\u0661")
 tonumber(true)
 tobool("yes")
 tolist([[1], { a = 1 }])
+tolist(["a", true, { a = 1 }])
+parseint("0", 0)
+file([])
+format("%s")
+range(1, 2, -1)
+file(1, 2)
 """
 # Terraform has an answer to each, which Python could get wrong or which waits for the variable.
 OPEN = r"""
@@ -158,8 +174,65 @@ max(var.open...)
 { for v in [1] : var.open => v }
 var.open[*].a
 [1][var.open]
+range(1, 2.5)
+jsonencode([1, 0.0000001])
+format("%q", var.open)
+format("%.1s", "e\u0301")
+formatlist("%s%s", ["a"], var.open)
+yamlencode([format("%077d", 0), 1])
+yamldecode("a: 1\n${var.open}: 2")
+yamldecode("a: unknown_0_value\nb: ${var.open}").b
+fileset(".", "../*")
+fileset(".", "/*")
+fileset(".", "{")
+file(1)
+sensitive()
+startswith(lower(var.open), "")
+replace("https://${var.open}", "https://", "") == ""
+startswith(replace("https://a${var.open}", "https://", ""), "a")
+startswith(replace("https://a${var.open}.run.app", "https://", "b"), "a")
+1 + var.open
+1000000000000000000000000000000000 + 0
 """
-DECLARED = 'variable "open" {}'
+# Whether each may turn out to be null, or else is certainly set.
+MAY_BE_NULL = """
+var.open.a
+var.open[*].a
+try(var.open.a, 1)
+lookup(var.open, "a")
+(var.open ? null : 1)
+(var.open ? 0 : 1)
+(var.open ? var.open.a : 1)
+sensitive(0)
+sensitive(var.open.a)
+yamldecode("a: ${var.open}").a
+"""
+NEVER_NULL = """
+var.open
+(var.open + 1)
+(var.open && true)
+(var.open ? 2 : 1)
+can(var.open.a)
+length(var.open)
+sensitive(1)
+yamldecode("a: '${var.open}'").a
+yamldecode("a: x${var.open}").a
+"""
+# Whether Terraform can work each one out depends on the variable.
+MAY_FAIL = """
+var.open.a
+[for v in var.open : v]
+(var.open ? 1 : 1)
+"a${var.open.a}"
+"${1}${local.maybe}"
+tonumber(length(var.open))
+"""
+DECLARED = """
+variable "open" {}
+locals {
+  maybe = var.open.a
+}
+"""
 
 
 def lines(text):
@@ -183,6 +256,21 @@ def test_what_stays_unknown_and_is_no_failure(tmp_path, expression):
     assert isinstance(evaluated(tmp_path, f"try({expression}, 0)", DECLARED), Unknown)
 
 
+@pytest.mark.parametrize("expression", lines(MAY_BE_NULL))
+def test_an_unknown_that_may_be_null(tmp_path, expression):
+    assert isinstance(evaluated(tmp_path, f"{expression} == null", DECLARED), Unknown)
+
+
+@pytest.mark.parametrize("expression", lines(NEVER_NULL))
+def test_an_unknown_that_is_never_null(tmp_path, expression):
+    assert evaluated(tmp_path, f"{expression} == null", DECLARED) is False
+
+
+@pytest.mark.parametrize("expression", lines(MAY_FAIL))
+def test_can_waits_for_an_unknown_that_may_fail(tmp_path, expression):
+    assert isinstance(evaluated(tmp_path, f"can({expression})", DECLARED), Unknown)
+
+
 @pytest.mark.parametrize(
     ("expression", "value"),
     [
@@ -197,6 +285,9 @@ def test_what_stays_unknown_and_is_no_failure(tmp_path, expression):
         ('length(formatlist("%s", ["a${var.open}"]))', 1),
         ("var.open ? 1 : 1", 1),
         ("var.open && false", False),
+        ("[can(var.open), can(local.maybe), can(tolist([var.open]))]", [True] * 3),
+        ('startswith(tostring("a${var.open}"), "a")', True),
+        ('startswith(replace("https://a${var.open}.run.app", "https://", ""), "a")', True),
         ("alltrue([var.open, false])", False),
         ('yamldecode("a: \\"x${var.open}\\"").a == null', False),
         ('jsondecode("[${var.open}, 2]")[1]', 2),
@@ -215,6 +306,8 @@ def test_what_an_unknown_part_cannot_change(tmp_path, expression, value):
         ("{a,c}.txt", ["a.txt"]),
         ("{a,c},b.txt", ["a,b.txt"]),
         ("[b-c].txt", ["b.txt"]),
+        ("{[,a}.txt", ["a.txt"]),
+        ("{b,{a,c}}.txt", ["a.txt", "b.txt"]),
     ],
 )
 def test_the_files_that_a_pattern_takes(repo, pattern, names):
@@ -222,3 +315,55 @@ def test_the_files_that_a_pattern_takes(repo, pattern, names):
     listed = f'join("+", fileset(path.module, "{pattern}"))'
     repo.write({"main.tf": f'resource "google_cloud_tasks_queue" "q" {{\nname = {listed}\n}}\n'})
     assert repo.json("dry-run")["queues"][0]["name"] == "+".join(names)
+
+
+# An expression, then how a dry run names its value.
+NAMES = """
+-var.open => -var.open
+var.open + 1 => (var.open + ...)
+var.open.a["b"] => var.open.a[...]
+var.open[*].a => var.open[*]
+max([[1] == [1]]...) => max((... == ...))
+[for v in var.open : v] => [for ... in var.open]
+lower(lower(lower(lower(lower(lower(lower(lower(var.open)))))))) => an expression of var.open
+abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(abs(uuid()))))))))))) => an expression of uuid()
+max(data.t.a.n, data.t.b.with_a_long_name, data.t.c.and_another) => an expression of data.t.a.n
+"""
+
+
+@pytest.mark.parametrize("line", lines(NAMES))
+def test_an_unknown_is_named_after_what_it_comes_from(repo, line):
+    expression, _, name = line.rpartition(" => ")
+    repo.write({"main.tf": DECLARED + queue(name=expression)})
+    assert repo.json("dry-run")["queues"][0]["name"] == f"${{{name}}}"
+
+
+@pytest.mark.parametrize(
+    ("heredoc", "text"),
+    [
+        ("<<-A\n    a\n\n \n      b\n  A", "a\n\n \n  b\n"),
+        ("<<-A\n  ${1}\n    b\n  A", "1\n  b\n"),
+        ("<<A\n  a\nA", "  a\n"),
+        ("<<A\nA", ""),
+    ],
+)
+def test_a_heredoc_loses_the_indent_that_its_lines_share(tmp_path, heredoc, text):
+    assert evaluated(tmp_path, heredoc) == text
+
+
+@pytest.mark.parametrize(
+    ("declared", "default", "value"),
+    [
+        ('"string"', "1", 1),
+        ("list", "[1]", [1]),
+        ("list()", "[1]", [1]),
+        ("[]", "[1]", [1]),
+        ("object(any)", "{ a = 1 }", {"a": 1}),
+        ("tuple({ b = string })", "{ a = 1 }", {"a": 1}),
+        ("object({ a = optional() })", "{ a = 1 }", {"a": 1}),
+        ("object({ a = optional })", "{ a = 1 }", {"a": 1}),
+    ],
+)
+def test_a_type_that_is_not_understood_leaves_the_value(tmp_path, declared, default, value):
+    variable = f'variable "v" {{\n type = {declared}\n default = {default}\n}}'
+    assert evaluated(tmp_path, "var.v", variable) == value

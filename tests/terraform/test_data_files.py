@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.terraform.support import places, queue, rate, rates
+from tests.terraform.support import modules_of, places, queue, rate, rates
 from trafficlint import limits
 
 FACTORY = queue(
@@ -67,6 +67,7 @@ def test_a_finding_points_at_the_value_in_a_template(repo, line_end):
     repo.write({"main.tf": main, "v.tftpl": f"n: ${{n}}{line_end}rate: 9000{line_end}".encode()})
     (finding,) = repo.findings(rule="out-of-range")
     assert (finding["path"], finding["line"], finding["column"]) == ("v.tftpl", 2, 7)
+    assert finding["end_column"] == 11
 
 
 @pytest.mark.parametrize(
@@ -89,3 +90,74 @@ def test_a_file_that_cannot_be_decoded_is_named(repo, expression, name, text, li
 def test_a_malformed_template_is_named(repo):
     repo.write({"main.tf": queue(rate('templatefile("v.tftpl", {})')), "v.tftpl": "${"})
     assert [each["path"] for each in repo.findings(rule="unread-definition")] == ["v.tftpl"]
+
+
+def stretch(repo, finding):
+    line = (repo.path / finding["path"]).read_text().splitlines()[finding["line"] - 1]
+    return line[finding["column"] - 1 : finding["end_column"] - 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('"a: ${1}\\nrate: ${9000}"', "9000"),
+        ('"rate: 9000 # ${1}"', "9000"),
+        ('"a: 1\\nrate: 9000"', '"a: 1\\nrate: 9000"'),
+        ("<<-A\n    a: ${1}\n    rate: 9000\n    b: 2\n  A\n", "9000"),
+    ],
+)
+def test_a_decoded_value_is_shown_where_its_text_is_written(repo, text, shown):
+    repo.write({"main.tf": queue(rate(f"yamldecode({text}).rate"))})
+    assert stretch(repo, *repo.findings(rule="out-of-range")) == shown
+
+
+@pytest.mark.parametrize(("function", "syntax"), [("json", "JSON"), ("yaml", "YAML")])
+def test_the_mistake_in_a_data_file_is_marked_and_not_quoted(repo, function, syntax):
+    repo.write({"v.txt": '[\n"hunter2", `a\n]'})
+    repo.write({"main.tf": queue(rate(f'{function}decode(file("v.txt"))'))})
+    (note,) = repo.findings()
+    assert (stretch(repo, note), f"not valid {syntax}" in note["help"]) == ("`", True)
+    assert "hunter2" not in repo.run("check").out
+
+
+@pytest.mark.parametrize(
+    ("text", "is_quoted"),
+    [(' {"rate": 9000}\n', False), ('{"rate": 9000\n}\n', True), ("rate: 9000", True)],
+)
+def test_json_on_one_line_is_not_quoted(repo, text, is_quoted):
+    repo.write({"main.tf": queue(rate('yamldecode(file("v.json")).rate')), "v.json": text})
+    assert (": 9000" in repo.run("check").out) == is_quoted
+
+
+@pytest.mark.parametrize(
+    ("expression", "path"),
+    [
+        ('file("../shared/${"v"}.yaml")', "shared/v.yaml"),
+        ('file("../limits.yaml")', "limits.yaml"),
+        ('file("${local.a}.yaml")', "app/1.yaml"),
+    ],
+)
+def test_checking_a_data_file_finds_the_module_that_reads_it(repo, expression, path):
+    repo.write({"app/main.tf": queue(rate(f"yamldecode({expression}).rate")), path: "rate: 9000"})
+    repo.write({"app/locals.tf": "locals { a = 1 }"})
+    assert repo.failures(path) == [("out-of-range", "error")]
+
+
+def test_a_file_set_leaves_out_tools_folders_and_links(repo):
+    repo.write(dict.fromkeys(["d/a", "d/.terraform/a", "other/a"], ""))
+    os.symlink("../other", "d/link")
+    assert rates(repo.write({"a.tf": queue(rate('length(fileset("d", "**"))'))})) == {"mail": 1}
+
+
+def test_a_file_that_appears_joins_its_set(repo):
+    main, added = str(repo.path / "main.tf"), str(repo.path / "d/b")
+    modules = modules_of({main: queue(name='join("-", fileset("d", "*"))')})
+    for name, expected in (("d/a", "a"), ("d/b", "a-b")):
+        repo.write({name: ""})
+        modules.forget(added)
+        assert [each.name for each in modules.load(main).resources] == [expected]
+
+
+def test_a_template_that_may_fail_keeps_try_undecided(repo):
+    main = 'variable "open" {}\n' + queue(rate('can(templatefile("t", { v = var.open })) ? 1 : 2'))
+    assert rates(repo.write({"main.tf": main, "t": "${v.a}"})) == {"mail": None}

@@ -35,6 +35,9 @@ def failing(repo, *paths):
         ({"x/a.tfvars": "rate = 1", "y/a.tfvars": "rate = 2"}, {"x/a.tfvars": 1, "y/a.tfvars": 2}),
         ({"example.tfvars": "rate = 1", "other.tfvars": "bucket = 1"}, {None: None}),
         ({"common.tfvars": "rate = 1", "b.tfvars": "rate = 2"}, {"b": 2}),
+        ({"common.tfvars": "rate = 1"}, {"common": 1}),
+        ({"main.tfvars": "rate = 1", "b.tfvars": "rate = ["}, {"main": 1, "b": None}),
+        ({"a.tfvars": b"\xff\xff"}, {None: None}),
     ],
 )
 def test_which_files_are_environments(repo, files, expected):
@@ -59,10 +62,24 @@ def test_a_file_that_fits_another_module_whole_is_not_shared(repo):
     assert rates(repo.write({"vars/a.tfvars": "rate = 2\nzone = 1"})) == {"a": 2}
 
 
+def test_a_file_from_outside_needs_half_its_variables_to_fit(repo):
+    repo.write({"stacks/queues/main.tf": MAIN, "vars/broken.tfvars": "rate = ["})
+    assert rates(repo.write({"vars/a.tfvars": "rate = 2\nzone = 1\nsize = 1"})) == {None: None}
+
+
+def test_a_shared_file_goes_only_under_the_environments_below_it(repo):
+    repo.write({"main.tf": MAIN + 'variable "x" {}', "eu/common.tfvars": "rate = 3"})
+    assert rates(repo.write({"eu/a.tfvars": "x = 1", "us/b.tfvars": "x = 1"})) == {
+        "a": 3,
+        "b": None,
+    }
+
+
 def test_a_file_named_after_a_module_is_for_that_one_alone(repo):
     repo.write({"live/a/main.tf": MAIN, "live/b/main.tf": MAIN})
     repo.write({"vars/a.tfvars": "rate = 1", "vars/b.tfvars": "rate = 2"})
     assert len(repo.json("dry-run")["queues"]) == 2
+    assert rates(repo, "live/a") == {"a": 1}
 
 
 def test_one_is_chosen_by_its_file(repo):

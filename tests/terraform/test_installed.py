@@ -32,6 +32,7 @@ def project(call='source = "example/queue/google"', installed=REGISTRY, module=M
         ("github.com/o/r//queue?ref=v1", "git::https://github.com/o/r.git//queue?ref=v1"),
         ("github.com/o/r/queue?ref=v1", "git::https://github.com/o/r.git//queue?ref=v1"),
         ("git@github.com:o/queue.git", "git::ssh://git@github.com/o/queue.git"),
+        ("git::https://h.com/r?ref=v1//queue", "git::https://h.com/r//queue?ref=v1"),
         ("app.terraform.io/o/edge/google", "app.terraform.io/o/edge/google"),
     ],
 )
@@ -41,12 +42,88 @@ def test_an_installed_module_is_read(repo, written, installed):
 
 @pytest.mark.parametrize(
     ("constraint", "is_read"),
-    [("~> 1.0", True), ("1.2", True), (">= 1, != 1.1.0", True), ("~> 1.1.0", False), ("2", False)],
+    [
+        *((each, True) for each in ("~> 1.0", "1.2", ">= 1, != 1.1.0", "< 2", "> 1.1", "1.2.0.1")),
+        *((each, False) for each in ("~> 1.1.0", "2", "latest", "> 1.2", "1")),
+    ],
 )
 def test_a_stale_copy_is_named_and_not_read(repo, constraint, is_read):
     repo.write(project(f'source = "example/queue/google"\nversion = "{constraint}"'))
     notes = [(f["rule"], "another source or version" in f["message"]) for f in repo.findings()]
     assert notes == ([] if is_read else [("unread-definition", True)])
+
+
+@pytest.mark.parametrize(
+    ("written", "installed"),
+    [
+        ("other/queue/google", REGISTRY),
+        ("git::https://h.com/r?ref=v1//queue", "git::https://h.com/r//other?ref=v1"),
+        ("h.com/o/queue/google", "h.com/o/queue//google"),
+    ],
+)
+def test_a_copy_of_another_source_is_not_read(repo, written, installed):
+    (note,) = repo.write(project(f'source = "{written}"', installed)).findings()
+    assert "is installed from another source or version" in note["message"]
+
+
+def test_a_copy_with_no_version_suits_no_constraint(repo):
+    files = project('source = "example/queue/google"\nversion = ">= 0"')
+    del files[".terraform/modules/modules.json"]["Modules"][1]["Version"]
+    assert [each["rule"] for each in repo.write(files).findings()] == ["unread-definition"]
+
+
+def test_a_copy_outside_the_project_is_not_read(repo):
+    files = project(rate=9000)
+    files[".terraform/modules/modules.json"]["Modules"][1]["Dir"] = "../elsewhere"
+    repo.write({f"p/{name}": text for name, text in files.items()})
+    repo.write({"p/trafficlint.toml": "", "elsewhere/main.tf": MODULE})
+    assert [each["rule"] for each in repo.findings("p")] == ["unread-definition"]
+
+
+def test_another_clouds_load_balancer_draws_no_note(repo):
+    assert repo.write({"main.tf": 'module "m" { source = "a/alb/aws" }'}).findings() == []
+
+
+def test_a_local_module_in_the_manifest_is_still_the_users(repo):
+    files = project('source = "./m"', installed="./m") | {"m/main.tf": queue('state = "PAUSED"')}
+    files[".terraform/modules/modules.json"]["Modules"][1]["Dir"] = "m"
+    assert repo.write(files).failures() == [("read-only-attribute", "error")]
+
+
+def test_what_an_installed_module_calls_is_someone_elses_too(repo):
+    inner = 'module "inner" { source = "./inner" }\nmodule "far" { source = "a/queue/google" }'
+    repo.write(
+        project(module=inner) | {".terraform/modules/mail/inner/main.tf": queue("state = 1")}
+    )
+    found = [(each["rule"], each["severity"], *places(each)[0]) for each in repo.findings()]
+    assert found == [
+        (rule, "note", "main.tf", 1) for rule in ("read-only-attribute", "unread-definition")
+    ]
+
+
+def test_a_finding_in_an_installed_module_shows_the_way_there(repo):
+    repo.write(project(module=queue("rate_limits {\n  max_burst_size = 5\n}")))
+    (finding,) = repo.findings()
+    assert [(each["line"], each["message"]) for each in finding["related"]] == [
+        (5, "in the installed module")
+    ]
+    assert finding["fix"] is None
+
+
+def test_the_callers_own_value_is_shown_with_its_attribute(repo):
+    module = 'variable "rate" {}\n' + queue("retry_config { min_backoff = var.rate }")
+    (finding,) = repo.write(project(module=module, rate='"1m"')).findings()
+    related = [each["message"] for each in finding["related"]]
+    assert related == ["min_backoff takes this value", "as called by module.mail"]
+    assert (finding["severity"], finding["line"]) == ("error", 2)
+
+
+@pytest.mark.parametrize(("old", "new"), [("1.2.0", "= 1.2"), ("1.2", "")])
+def test_two_ways_to_ask_for_one_version_are_no_change(repo, old, new):
+    call = 'source = "example/queue/google"\nversion = "{}"'
+    for side, constraint in (("old", old), ("new", new)):
+        repo.write({f"{side}/{k}": v for k, v in project(call.format(constraint)).items()})
+    assert repo.run("diff", "old", "new").code == 0
 
 
 def test_a_missing_module_names_the_command(repo):

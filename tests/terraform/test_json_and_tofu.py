@@ -88,3 +88,58 @@ def test_a_tofu_file_replaces_its_namesake(repo):
     repo.write({"b.tf.json": {"locals": {"r": 1}}, "b.tofu.json": {"locals": {"r": 2}}})
     assert rates(repo) == {"mail": 2}
     assert [each["path"] for each in repo.json("check")["skipped"]] == ["a.tf"]
+
+
+def test_a_hidden_file_is_no_part_of_the_module(repo):
+    repo.write({"a.tf": queue(), ".b.tf": queue(rate(9000))})
+    assert (repo.json("check")["skipped"], repo.failures()) == ([], [])
+
+
+def test_the_languages_own_blocks_are_blocks(repo):
+    own = {"timeouts": {"create": "1m"}, "provisioner": {"local-exec": {"command": "true"}}}
+    own |= {"lifecycle": {"ignore_changes": ["name"]}, "connection": {"host": "a"}}
+    moved = {"from": "google_cloud_tasks_queue.old", "to": "google_cloud_tasks_queue.mail"}
+    hcl = queue('lifecycle { ignore_changes = [name] }\nconnection { host = "a" }', label="old")
+    repo.write({"old/a.tf": hcl, "new/a.tf.json": in_json(own, moved=moved)})
+    assert repo.run("diff", "old", "new").code == 0
+
+
+def test_a_provisioner_is_compared(repo):
+    for side in ("pause", "resume"):
+        command = {"local-exec": {"command": f"gcloud tasks queues {side} mail"}}
+        repo.write({f"{side}/a.tf.json": in_json({"provisioner": command})})
+    assert "the provisioner of" in repo.run("diff", "pause", "resume").out
+
+
+def test_the_providers_version_is_read(repo):
+    service = {"name": "web", "outlier_detection": {"consecutive_errors": 4}}
+    document = {"resource": {"google_compute_backend_service": {"web": service}}}
+    assert repo.write({"a.tf.json": document}).failures() == []
+    required = {"terraform": {"required_providers": {"google": {"version": "~> 7.0"}}}}
+    assert repo.write({"b.tf.json": required}).failures() != []
+
+
+def test_a_dynamic_block_may_stand_in_a_nested_one(repo):
+    inner = {"uri_override": {"for_each": ["a.com"], "content": {"host": "${uri_override.value}"}}}
+    repo.write({"a.tf.json": in_json({"http_target": {"dynamic": inner}})})
+    assert repo.json("dry-run", "--queue", "mail")["queues"][0]["target"]["host"] == "a.com"
+
+
+@pytest.mark.parametrize(
+    ("body", "marked"),
+    [
+        ({"rate_limits": [{}, {}]}, "{"),
+        ({"dynamic": {"rate_limits": {"for_each": [1, 2], "content": {}}}}, '"rate_limits"'),
+        ({"state": "PAUSED"}, '"state"'),
+    ],
+)
+def test_a_block_is_marked_at_its_key_or_in_a_list_at_its_brace(repo, body, marked):
+    (finding,) = repo.write({"a.tf.json": in_json(body)}).findings()
+    line = (repo.path / "a.tf.json").read_text().splitlines()[finding["line"] - 1]
+    assert line[finding["column"] - 1 : finding["end_column"] - 1] == marked
+
+
+@pytest.mark.parametrize("value", ["${var.a}", [{"max_dispatches_per_second": 7}, "${var.a}"]])
+def test_a_block_that_is_no_object_is_not_dropped(repo, value):
+    repo.write({"a.tf.json": in_json({"rate_limits": value}, variable={"a": {}})})
+    assert rates(repo) != {"mail": 500}

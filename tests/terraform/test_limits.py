@@ -58,6 +58,92 @@ def test_input_past_a_limit_is_refused_and_other_modules_are_still_checked(repo,
     assert reason in refusal["message"]
 
 
+LONG = "a" * 800
+LIST = str([1] * 100)
+
+
+def is_refused(repo, expression, others=""):
+    locals = f'locals {{\n long = "{LONG}"\n list = {LIST}\n}}\nvariable "open" {{}}\n'
+    repo.write({"main.tf": locals + queue(rate(f"length([{expression}])")) + others})
+    return ("unreadable-file", "error") in repo.failures()
+
+
+@pytest.mark.parametrize(
+    ("expression", "values"),
+    [
+        ("local.long", 102),
+        ("[local.list, local.list]", 204),
+        ('"${local.long}${var.open}"', 103),
+        ('length(format("%400.400f", 1))', 100),
+        ('length(formatlist("%400s", ["a", "b"]))', 103),
+        ('length(replace("aaaa", "/a/", format("%200s", "b")))', 101),
+        ('length(indent(400, "a\\nb"))', 100),
+        ("length(setproduct(range(10), range(10)))", 301),
+    ],
+)
+def test_the_size_of_a_value_is_its_items_and_the_words_of_its_text(
+    repo, monkeypatch, expression, values
+):
+    for limit in (values - 1, values):
+        monkeypatch.setattr(limits, "VALUES_PER_FILE", limit)
+        assert is_refused(repo, expression) == (limit < values)
+
+
+@pytest.mark.parametrize(
+    ("expression", "steps"),
+    [
+        ("length(local.list)", 135),
+        ("local.list == null", 135),
+        ("local.list == local.long", 340),
+        ("reverse(local.list)", 159),
+        ("upper(local.long)", 160),
+        ("setproduct(range(10), range(10))", 340),
+        ('[for n in range(9) : fileexists("a")]', 240),
+        ('filemd5("long.txt")', 85),
+        ('yamldecode(file("long.txt"))', 552),
+    ],
+)
+def test_a_call_takes_steps_for_what_it_reads_and_makes(repo, monkeypatch, expression, steps):
+    """A release that counted more would refuse modules that are checked today."""
+    repo.write({"long.txt": LONG * 10})
+    for limit in (steps - 1, steps):
+        monkeypatch.setattr(limits, "TERRAFORM_STEPS", limit)
+        assert is_refused(repo, expression) == (limit < steps)
+
+
+def test_a_module_is_given_up_after_three_environments_past_a_limit(repo):
+    repo.write({"main.tf": 'variable "n" {}\n' + queue("count = var.n"), "z.tfvars": "n = 1"})
+    for name, is_reached in {"a": True, "b": True, "c": False}.items():
+        repo.write({f"{name}.tfvars": "n = 1e9"})
+        assert bool(repo.json("check")["resources"]) == is_reached
+
+
+def test_a_refusal_is_shown_at_a_call_or_a_unit(repo):
+    repo.write({"m/main.tf": queue("count = 1e9"), "a/main.tf": calling("../m", "m")})
+    repo.write({"u/terragrunt.hcl": 'terraform { source = "../m" }'})
+    paths = {finding["path"] for finding in repo.findings(rule="unreadable-file")}
+    assert paths == {"a/main.tf", "m/main.tf", "u/terragrunt.hcl"}
+
+
+@pytest.mark.parametrize(("most", "expected"), [(4, 2), (3, None)])
+def test_a_fileset_through_too_many_names_is_unknown(repo, monkeypatch, most, expected):
+    monkeypatch.setattr(limits, "TERRAFORM_LISTED_FILES", most)
+    repo.write(dict.fromkeys(["d/a", "d/b", "d/e/a", "d/e/b", "d/.git/a"], ""))
+    assert rates(repo.write({"a.tf": queue(rate('length(fileset("d", "*"))'))}))["mail"] == expected
+
+
+@pytest.mark.parametrize(("padding", "expected"), [(499, 7), (500, None)])
+def test_a_data_file_that_is_too_large_is_unknown(repo, monkeypatch, padding, expected):
+    monkeypatch.setattr(limits, "TERRAFORM_BYTES", 500)
+    repo.write({"main.tf": queue(rate('trimspace(file("v"))')), "v": "7" + " " * padding})
+    assert rates(repo) == {"mail": expected}
+
+
+@pytest.mark.parametrize("depth", [100, 101])
+def test_brackets_nest_a_hundred_deep(repo, depth):
+    assert is_refused(repo, "[" * (depth - 1) + "]" * (depth - 1)) == (depth > 100)
+
+
 def test_a_data_file_past_a_limit_is_unknown_and_hides_nothing(repo):
     main = queue(rate('yamldecode(file("v.yaml"))') + '\nstate = "PAUSED"')
     repo.write({"main.tf": main, "v.yaml": "[" * 200 + "]" * 200})

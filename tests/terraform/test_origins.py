@@ -9,10 +9,13 @@ RUN = (
     'resource "google_cloud_run_v2_service" "w" {\nname = "NAME"\ntemplate { image = "IMAGE" }\n}\n'
 )
 TARGET = "http_target {\n uri_override {\n host = google_cloud_run_v2_service.w.uri\n}\n}"
+VM = "terraform-google-modules/vm/google"
+POOL = "google_container_node_pool.p.instance_group_urls"
+PROJECT = 'provider "google" { project = "pEDIT" }'
 
 
 def rated(expression, others=""):
-    return {"main.tf": OPEN + queue(rate(expression)) + others}
+    return {"main.tf": OPEN + queue(f'project = "p"\n{rate(expression)}') + others}
 
 
 def dynamic(for_each, attempts):
@@ -62,8 +65,43 @@ CHANGES = {
     },
     "an unread attribute": {"main.tf": queue("from_a_later_version = EDIT")},
     "ignore_changes": {"main.tf": queue("lifecycle { ignore_changes = [aEDIT] }")},
+    "a later fallback": rated("try(1 / 0, var.open.rate, EDIT)"),
+    "the project behind a URL": {"main.tf": queue(TARGET + '\nproject = "p"') + RUN + PROJECT},
+    "a computed attribute": rated(
+        "google_x.a.rate", 'resource "google_x" "a" {\nname = "a"\nn = EDIT\n}'
+    ),
+    "a nameless resource": rated("google_x.a.id", 'resource "google_x" "a" { n = EDIT }'),
+    "a data source's filter": rated(
+        "data.google_x.a.id", 'data "google_x" "a" {\nname = "a"\nn = EDIT\n}'
+    ),
+    "another provider's id": rated(
+        "other_x.a.id", 'resource "other_x" "a" {\nname = "a"\nn = EDIT\n}'
+    ),
+    "a data source's project": rated("data.google_x.a.n", 'data "google_x" "a" {}\n' + PROJECT),
+    "a remote module's project": rated("module.m.o", remote(VM, 1) + PROJECT),
+    "a nested block": rated("data.x_y.z.rate", 'data "x_y" "z" {\nfilter { key = EDIT }\n}'),
+    "a whole module": rated("module.m[var.open]", 'module "m" { source = "./m" }')
+    | {"m/main.tf": 'output "o" { value = EDIT }'},
+    "which link": rated(
+        f"length(element({POOL}, EDIT))", 'resource "google_container_node_pool" "p" {}'
+    ),
+    "a file that may be listed": rated('length(fileset("rates", var.open))') | {"rates/a": "EDIT"},
+    "a file with an open folder": rated('file("rates/${var.open}/a")') | {"rates/x/a": "EDIT"},
+    "a file that is not loaded": rated("var.open") | {"example.tfvars": "open = [EDIT]"},
 }
 CALM = {
+    "a comment above a loop": rated("/* EDIT */ [for x in var.open : x][0]"),
+    "a comment in an unknown block": {"main.tf": OPEN + queue(dynamic("var.open", "/* EDIT */ 1"))},
+    "a comment in a file that is not loaded": rated("var.open")
+    | {"example.tfvars": "open = [1] # EDIT"},
+    "a timeout": rated("data.x_y.z.n", 'data "x_y" "z" {\ntimeouts { read = EDIT }\n}'),
+    "the rest of Google's provider": rated(
+        "data.google_x.a.n", 'data "google_x" "a" {}\nprovider "google" { timeout = EDIT }'
+    ),
+    "another setting than the place": rated(
+        "google_x.a.region", 'resource "google_x" "a" { n = EDIT }'
+    ),
+    "a file elsewhere": rated('file("a/${path.cwd}/v")') | {"v": "EDIT"},
     "a comment": rated("max(var.open, /* EDIT */ 5)"),
     "an unused local": rated("var.open", "locals { n = EDIT }"),
     "another key": rated("local.m.a * var.open", "locals { m = { a = 1, b = EDIT } }"),
@@ -117,6 +155,29 @@ def test_a_moved_block_keeps_a_queue(repo):
     repo.write({"old/a.tf": queue(), "moved/a.tf": renamed + moved, "renamed/a.tf": renamed})
     assert repo.run("diff", "old", "moved").code == 0
     assert repo.run("diff", "old", "renamed").code == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "moves", "is_kept"),
+    [
+        ("mail", "mail[0]", [], True),
+        ("mail[0]", "mail", [], True),
+        ("mail[0]", "post[0]", [("mail", "post")], True),
+        ("mail", "last", [("mail", "post"), ("post", "last"), ("last", "mail")], True),
+        ("mail2", "post2", [("mail", "post")], False),
+    ],
+)
+def test_which_moves_keep_a_queue(repo, old, new, moves, is_kept):
+    def project(address):
+        label, has_count, _ = address.partition("[")
+        return queue("count = 1" if has_count else "", label=label)
+
+    block = "moved {{\nfrom = google_cloud_tasks_queue.{}\nto = google_cloud_tasks_queue.{}\n}}\n"
+    moved = (
+        "".join(block.format(*ends) for ends in moves) + "moved { from = a.b }\nmoved { to = a.b }"
+    )
+    repo.write({"old/a.tf": project(old), "new/a.tf": project(new) + moved})
+    assert (repo.run("diff", "old", "new").code == 0) == is_kept
 
 
 def test_unknown_routes_are_one_line_of_a_diff(repo):

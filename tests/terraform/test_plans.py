@@ -6,6 +6,9 @@ import re
 import pytest
 
 from tests.support import ROOT, trafficlint
+from trafficlint.dialects.terraform.plan import load_plan
+from trafficlint.model.facts import Facts
+from trafficlint.source import Source
 
 QUEUE, MAP = "google_cloud_tasks_queue", "google_compute_url_map"
 SERVICE = "google_compute_backend_service"
@@ -128,6 +131,15 @@ def test_a_block_that_may_exist_proves_nothing(repo):
         (["module.web.link"], "inner"),
         ([f'{SERVICE}.all["b"].id', "var.fallback"], "depends"),
         (["local.service"], "depends"),
+        ([f'{SERVICE}.all["a"].id', f'{SERVICE}.all["b"].id'], "depends"),
+        ([f"{SERVICE}.all", "var.key"], "depends"),
+        ([f'{SERVICE}.all["b"].id', "count.index"], "b"),
+        ([f'{SERVICE}.all["b"].name'], "depends"),
+        ([f"{SERVICE}.none.id"], "depends"),
+        ([f"data.{SERVICE}.found.id"], "found"),
+        (["module.web.link[0]"], "depends"),
+        (["module.web.link.id"], "depends"),
+        (["module.web"], "depends"),
     ],
 )
 def test_references_are_recovered_from_the_configuration(repo, written, backend):
@@ -137,6 +149,7 @@ def test_references_are_recovered_from_the_configuration(repo, written, backend)
         new_map(f'{MAP}.site["a"]'),
         *(new_service(f'{SERVICE}.all["{key}"]', key) for key in "ab"),
         new_service(f"module.web.{SERVICE}.this", "inner"),
+        new_service(f"data.{SERVICE}.found", "found") | {"mode": "data"},
         resources=[
             {"address": f"{MAP}.site", "expressions": {"default_service": references(*written)}}
         ],
@@ -147,8 +160,11 @@ def test_references_are_recovered_from_the_configuration(repo, written, backend)
     assert names == ([] if backend == "depends" else [backend])
 
 
-def test_a_reference_is_followed_into_nested_modules(repo):
-    inner = {"address": f"{MAP}.site", "expressions": {"default_service": references("var.b")}}
+@pytest.mark.parametrize(
+    ("written", "backend"), [("var.b", "web"), ("var.b.id", "depends"), ("var.b[0]", "depends")]
+)
+def test_a_reference_is_followed_into_nested_modules(repo, written, backend):
+    inner = {"address": f"{MAP}.site", "expressions": {"default_service": references(written)}}
     nested = {"expressions": {"b": references("var.a")}, "module": {"resources": [inner]}}
     outer = {"a": references(f"{SERVICE}.web.id")}
     write_plan(
@@ -159,7 +175,15 @@ def test_a_reference_is_followed_into_nested_modules(repo):
             "outer": {"expressions": outer, "module": {"module_calls": {"nested": nested}}}
         },
     )
-    assert default_backend(repo) == "web"
+    assert default_backend(repo) == backend
+
+
+def test_references_that_go_in_a_circle_are_unknown(repo):
+    call = {"expressions": {"a": references("module.m.o")}}
+    call["module"] = {"outputs": {"o": {"expression": references("var.a")}}}
+    site = {"address": f"{MAP}.site", "expressions": {"default_service": references("module.m.o")}}
+    write_plan(repo, new_map(), resources=[site], module_calls={"m": call})
+    assert default_backend(repo) == "depends"
 
 
 def test_backends_are_paired_with_their_blocks_whatever_the_order(repo):
@@ -274,3 +298,133 @@ def test_a_sensitive_zero_is_not_given_away_as_unset(repo):
     marks = {"after_sensitive": {"retry_config": [{"max_doublings": True}]}}
     write_plan(repo, change(f"{QUEUE}.mail", after, **marks))
     assert "the sensitive" in repo.run("dry-run", "--queue", "mail").out
+
+
+def marked(repo, place):
+    return (repo.path / "plan.json").read_text()[place["column"] - 1 : place["end_column"] - 1]
+
+
+def planned(repo):
+    """The tree of the first resource."""
+    source = Source("plan.json", (repo.path / "plan.json").read_text())
+    return load_plan(source, Facts()).resources[0].node
+
+
+def test_a_finding_about_a_whole_resource_points_at_its_address(repo):
+    write_plan(repo, change(f"{QUEUE}.a", MAIL), change(f"{MAP}.site", {"description": "a"}))
+    assert {marked(repo, each) for each in repo.findings()} == {f'"{MAP}.site"'}
+
+
+def test_a_finding_on_one_of_several_blocks_points_at_its_brace(repo):
+    limits = [{"max_dispatches_per_second": 1}, {"max_dispatches_per_second": 2}]
+    (finding,) = write_plan(repo, change(f"{QUEUE}.a", MAIL | {"rate_limits": limits})).findings()
+    assert [marked(repo, place) for place in (finding, *finding["related"])] == ["{", "{"]
+
+
+@pytest.mark.parametrize(("good", "bad", "first"), [('"shop"', "NaN", "N"), ('"shop"', "'a'", "'")])
+def test_a_syntax_error_points_at_the_mistake(repo, good, bad, first):
+    text = (write_plan(repo, change(f"{QUEUE}.a", MAIL)).path / "plan.json").read_text()
+    (finding,) = repo.write({"plan.json": text.replace(good, bad)}).findings()
+    assert marked(repo, finding) == first
+
+
+def test_a_deposed_object_is_not_checked(repo):
+    fast = MAIL | {"rate_limits": [{"max_dispatches_per_second": 900}]}
+    old = change(f"{QUEUE}.a", fast) | {"deposed": "00000001"}
+    assert write_plan(repo, change(f"{QUEUE}.a", MAIL), old).findings() == []
+
+
+def test_a_plan_cut_down_to_its_planned_values_is_read(repo):
+    values = {"root_module": {"resources": [{"type": QUEUE, "values": MAIL}]}}
+    repo.write({"plan.json": {"format_version": "1.2", "planned_values": values}})
+    assert [queue["name"] for queue in repo.json("dry-run")["queues"]] == ["mail"]
+    repo.write({"plan.json": {"format_version": "1.2", "prior_state": {"values": values}}})
+    assert repo.json("check", "--allow-empty")["resources"] == []
+
+
+@pytest.mark.parametrize(("actions", "code"), [(["update"], 0), (["delete", "create"], 1)])
+def test_a_replacement_is_a_change_and_a_move_is_none(repo, actions, code):
+    moved = change(f"{QUEUE}.post", MAIL, MAIL, actions=actions)
+    write_plan(repo, moved | {"previous_address": f"{QUEUE}.mail"})
+    assert repo.run("diff", "plan.json").code == code
+
+
+def test_a_value_after_an_empty_one_is_hidden_too(repo):
+    override = {"scheme": "", "host": "hunter2", "port": None}
+    marks = {"after_sensitive": {"http_target": [{"uri_override": [{"host": True}]}]}}
+    after = MAIL | {"http_target": [{"uri_override": [override]}]}
+    host = planned(write_plan(repo, change(f"{QUEUE}.a", after, **marks)))
+    host = host["httpTarget"]["uriOverride"]["host"]
+    assert host.unknown
+    assert not host.is_gap
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "expressions", "state"),
+    [
+        ("timeout_sec", "timeoutSec", {}, "unset"),
+        ("timeout_sec", "timeoutSec", None, "may be set"),
+        ("timeout_sec", "timeoutSec", {"timeout_sec": references("var.a")}, "set"),
+        ("outlier_detection", "outlierDetection", {}, "may be set"),
+        ("cdn_policy", "cdnPolicy", None, "unset"),
+        ("health_checks", "healthChecks", {"health_checks": references("local.a")}, "may be set"),
+    ],
+)
+def test_what_is_known_after_apply_is_set_only_if_it_is_written(
+    repo, name, field, expressions, state
+):
+    service = change(f"{SERVICE}.web", {"name": "web"}, after_unknown={name: True, "project": True})
+    configured = [] if expressions is None else [{"address": f"{SERVICE}.web"}]
+    resources = [
+        each | ({"expressions": expressions} if expressions else {}) for each in configured
+    ]
+    node = planned(write_plan(repo, service, resources=resources))[field]
+    assert ("unset" if node.absent else "set" if node else "may be set") == state
+    assert "project" not in repo.run("check").out
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("google_cloud_run_v2_service.w.uri", "google_cloud_run_v2_service.w.uri"),
+        ("google_cloud_run_v2_service.w", f"{QUEUE}.a.http_target.0.uri_override.0.host"),
+        ("random_pet.w.id", f"{QUEUE}.a.http_target.0.uri_override.0.host"),
+    ],
+)
+def test_an_unknown_host_is_named_after_its_handler_or_its_place(repo, written, shown):
+    def target(host):
+        return {"http_target": [{"uri_override": [{"host": host}]}]}
+
+    queue = change(f"{QUEUE}.a", MAIL | target(None), after_unknown=target(True))
+    resources = [{"address": f"{QUEUE}.a", "expressions": target(references(written))}]
+    node = planned(write_plan(repo, queue, resources=resources))
+    assert str(node["httpTarget"]["uriOverride"]["host"].value) == f"${{{shown}}}"
+
+
+@pytest.mark.parametrize("constant", [5, 5.0, "5"])
+def test_each_backend_takes_the_block_whose_constants_it_has(repo, constant):
+    group = "google_compute_instance_group"
+    backends = [{"max_rate": 5}, {"max_rate": 5}, {"max_rate": 7}]
+    blocks = [
+        {"group": references(f"{group}.{name}.id"), "max_rate": {"constant_value": rate}}
+        for name, rate in (("a", 9), ("b", constant), ("c", constant))
+    ]
+    unknown = {"backend": [{"group": True}] * 2}
+    write_plan(
+        repo,
+        change(f"{SERVICE}.web", {"name": "web", "backend": backends}, after_unknown=unknown),
+        *(change(f"{group}.{name}", {"name": name, "zone": "z"}) for name in "abc"),
+        resources=[{"address": f"{SERVICE}.web", "expressions": {"backend": blocks}}],
+    )
+    groups = [each["group"].value for each in planned(repo)["backends"].items]
+    assert groups == ["zones/z/instanceGroups/b", "zones/z/instanceGroups/c", None]
+
+
+def test_an_unknown_differs_between_plans_with_other_variables(repo):
+    limits = {"rate_limits": [{"max_dispatches_per_second": True}]}
+    queue = change(f"{QUEUE}.a", MAIL | {"rate_limits": [{}]}, after_unknown=limits)
+    plan = json.loads((write_plan(repo, queue).path / "plan.json").read_text())
+    for name, rate in (("a", 1), ("b", 1), ("c", 2)):
+        extra = {"variables": {"rate": {"value": rate}}, "timestamp": name}
+        repo.write({f"{name}.json": plan | extra})
+    assert [repo.run("diff", "a.json", other).code for other in ("b.json", "c.json")] == [0, 1]

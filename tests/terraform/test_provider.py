@@ -40,6 +40,10 @@ def sent(folder, text, **others):
         ("< 8.1", None),
         ("<= 8", None),
         ("latest", None),
+        ("!= 8.0.0", None),
+        ("!= 8.0.0, < 8", "EXTERNAL"),
+        ("< 9, >= 8", "EXTERNAL_MANAGED"),
+        ("< 8, > 9", None),
     ],
 )
 def test_the_default_scheme_follows_the_providers_version(tmp_path, constraint, scheme):

@@ -421,3 +421,71 @@ def test_without_a_repository_an_outside_module_is_never_quoted(repo, monkeypatc
     code, out, _ = _beside_a_module(repo, monkeypatch, None, source)
     assert code == 1
     assert "hunter2" not in out
+
+
+def test_without_a_repository_a_module_in_the_project_is_quoted(repo):
+    repo.write({"m/main.tf": queue(rate("900 # why")), "main.tf": 'module "q" { source = "./m" }'})
+    assert "# why" in repo.run("check").out
+
+
+def test_a_module_that_is_named_through_a_link_may_call_its_own(repo):
+    repo.write({"far/m/main.tf": queue(rate(900)), "far/main.tf": 'module "q" { source = "./m" }'})
+    repo.write({"p/.git/HEAD": ""})
+    (repo.path / "p/link").symlink_to("../far")
+    assert repo.failures("p/link/main.tf") == [("out-of-range", "error")]
+
+
+def test_without_a_project_files_are_read_under_the_working_folder(repo):
+    (repo.path / "trafficlint.toml").unlink()
+    repo.write({"app/main.tf": queue(rate('file("../rate")')), "rate": "7"})
+    assert rates(repo, "app") == {"mail": 7}
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "line", "column"),
+    [
+        ('a {\n  b = "c"\n\n\n', '"}" is missing', 2, 9),
+        ("a = 1\nb = [1 2]\nc = 3\n", "what starts here is malformed or never closed", 2, 1),
+        ("a = 1\nb =\n", "something is missing", 2, 3),
+        ("a = {\n  b = {}\n  c {\n  }\n}\n", "a block cannot stand inside `= { }`", 3, 3),
+        ("a = {}\nb {\n  c = ?\n", "what starts here is malformed or never closed", 2, 1),
+        ("a {\n  b = {}\n  c { ? \n", "what starts here is malformed or never closed", 1, 1),
+    ],
+)
+def test_a_syntax_error_says_what_is_wrong_and_where(repo, text, message, line, column):
+    (finding,) = repo.write({"main.tf": queue(), "broken.tf": text}).findings()
+    assert finding["message"] == f"this is not valid HCL: {message}"
+    assert (finding["line"], finding["column"]) == (line, column)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_quoted"),
+    [
+        ("b.tf", "a = [why", True),
+        ("b.tf", "sensitive = true\na = [why", False),
+        ("b.auto.tfvars", "a = [why", False),
+    ],
+)
+def test_a_broken_line_is_quoted_unless_it_may_hold_a_secret(repo, name, text, is_quoted):
+    assert ("why" in repo.write({"a.tf": queue(), name: text}).run("check").out) == is_quoted
+
+
+def test_a_call_that_is_added_makes_its_module_no_root(tmp_path):
+    main, inner = str(tmp_path / "main.tf"), str(tmp_path / "m/main.tf")
+    texts = {main: "", inner: queue()}
+    modules = modules_of(texts)
+    for text, prefix in (("", "google"), ('module "m" { source = "./m" }', "module.m.")):
+        texts[main] = text
+        modules.forget(main)
+        (resource,) = modules.load(inner).resources
+        assert resource.origin.address.startswith(prefix)
+
+
+def test_a_module_is_read_once_it_is_installed(repo):
+    main, manifest = str(repo.path / "main.tf"), str(repo.path / ".terraform/modules/modules.json")
+    texts = {main: 'module "m" { source = "a/queue/google" }', str(repo.path / "x/a.tf"): queue()}
+    modules = modules_of(texts)
+    assert not modules.load(main).resources
+    texts[manifest] = '{"Modules": [{"Key": "m", "Source": "a/queue/google", "Dir": "x"}]}'
+    modules.forget(manifest)
+    assert modules.load(main).resources

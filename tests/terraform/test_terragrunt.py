@@ -45,8 +45,49 @@ def live(repo):
             {"live/prod/a.tfvars": "rate = 7"},
             7,
         ),
+        ("inputs = merge({ rate = 7 }, {})\nlocals {}", {}, 7),
+        ("inputs = { rate = local.a }", {}, None),
+        (
+            "locals {\n rate = local.a + local.b\n a = 3\n b = local.a + 1\n}\n"
+            "inputs = merge({ rate = local.b }, local)",
+            {},
+            7,
+        ),
+        (
+            INCLUDE + "inputs = { rate = length(include.root.terraform.source) }",
+            {"root.hcl": 'terraform { source = "a/b/c/d" }'},
+            7,
+        ),
+        (
+            'inputs = read_terragrunt_config("../dev/terragrunt.hcl", {}).inputs',
+            {"live/dev/terragrunt.hcl": INCLUDE, "root.hcl": "inputs = { rate = 7 }"},
+            7,
+        ),
+        ('inputs = read_terragrunt_config("none.hcl", { rate = 7 })', {}, 7),
+        ('include { path = "base.hcl" }', {"live/prod/base.hcl": INCLUDE}, 1),
+        ('include { path = "terragrunt.hcl" }\ninputs = { rate = 7 }', {}, 7),
+        ("inputs = { rate = length(path_relative_to_include()) }", {}, 1),
+        (
+            INCLUDE + 'include "env" { path = "../env.hcl" }\n'
+            'inputs = { rate = length(path_relative_to_include("env")) }',
+            {"root.hcl": "a = 1", "live/env.hcl": "a = 1"},
+            4,
+        ),
+        (INCLUDE + "inputs = { rate = length(path_relative_to_include()) }", {"root.hcl": ""}, 9),
+        ('inputs = { rate = run_cmd("a") == null ? 1 : 7 }', {}, 7),
+        ('generate "a" { path = "a.tfvars" }\ngenerate "b" { contents = "" }', {}, 1),
+        ('generate "a" {\n path = "a.tf"\n contents = ""\n}', {}, 1),
         # What is not known does not fall back on the default.
         (INCLUDE, {}, None),
+        (INCLUDE + "inputs = { rate = length(path_relative_to_include()) }", {}, None),
+        (
+            INCLUDE + "inputs = { rate = include.root.terraform.source }",
+            {"root.hcl": "a = 1"},
+            None,
+        ),
+        (INCLUDE + "inputs = { rate = length(include.root.a) }", {"root.hcl": SOURCE}, None),
+        ('terraform {\n extra_arguments v { required_var_files = ["none"] }\n}', {}, None),
+        ("include {}", {}, None),
         ('inputs = { rate = get_env("RATE", 5) }', {}, None),
         ("inputs = { rate = dependency.a.outputs.rate }", {}, None),
         ('inputs = jsondecode(run_cmd("cat", "x"))', {}, None),
@@ -164,3 +205,39 @@ def test_a_generated_variable_file_beats_the_inputs(live):
     generated = 'generate "v" {\n path = "v.auto.tfvars"\n contents = "rate = 7"\n}\n'
     live.write({UNIT: SOURCE + generated + "inputs = { rate = 9000 }"})
     assert (rates(live), live.failures()) == ({"mail": None}, [])
+
+
+@pytest.mark.parametrize(("under", "over"), [("[1, 2]", "{ a = 1 }"), ("{ a = 1, b = 2 }", "[1]")])
+def test_a_deep_merge_replaces_a_value_of_another_type(live, under, over):
+    module = 'variable "m" {\n type = any\n}\n' + queue(rate("length(var.m)"))
+    include = 'include {\n path = "../../root.hcl"\n merge_strategy = "deep"\n}\n'
+    live.write({"modules/queue/main.tf": module, "root.hcl": f"inputs = {{ m = {under} }}"})
+    assert rates(live.write({UNIT: SOURCE + include + f"inputs = {{ m = {over} }}"})) == {"mail": 1}
+
+
+@pytest.mark.parametrize("source", ["queue", "../../../queue", "../none/queue"])
+def test_a_source_that_is_no_module_of_the_project_gives_no_inputs(repo, source):
+    repo.write(
+        {"p/trafficlint.toml": "", "queue/main.tf": MODULE, "p/live/prod/queue/main.tf": MODULE}
+    )
+    repo.write({f"p/{UNIT}": f'terraform {{ source = "{source}" }}\ninputs = {{ rate = 9000 }}'})
+    assert repo.failures("p") == []
+    assert len(repo.findings("p", rule="unread-definition")) == ("/" in source)
+
+
+def test_checking_a_data_file_shows_what_a_unit_makes_of_it(live):
+    unit = SOURCE + 'inputs = yamldecode(file("v.yaml"))'
+    live.write({UNIT: unit, "live/prod/v.yaml": "rate: 9000"})
+    assert live.failures("live/prod/v.yaml") == [("out-of-range", "error")]
+
+
+@pytest.mark.parametrize("code", ['generate "p" { path = "p.tf" }', "generate = { p = {} }"])
+def test_generated_code_is_no_drift_from_an_export(live, code):
+    live.write({UNIT: SOURCE + code})
+    live.write({"now.json": live.run("convert", "live", "--to", "json").out})
+    assert "generate" not in live.run("diff", "now.json", "live").out
+
+
+def test_diff_sees_an_edit_to_an_include_that_is_not_read(repo):
+    files = {UNIT: SOURCE + 'include { path = "../root.json" }', "live/root.json": '{"a": 1}'}
+    assert diff_after(repo, files, "live/root.json") == (0, 1)

@@ -34,7 +34,10 @@ if TYPE_CHECKING:
     from trafficlint.syntax.hcl import Body
 
 _NOT_CREATED = "creates none of its queue or routing resources"
-_UNIT_SOURCE = r'(?m)^[ \t]*source\s*=\s*(?P<address>"[^"\n]*/(?P<folder>[\w-]+)/?(?:\?[^"\n]*)?")'
+_UNIT_SOURCE = (
+    r"(?m)^[ \t]*(?:terraform *\{ *)?source\s*=\s*"
+    r'(?P<address>"[^"\n]*/(?P<folder>[\w-]+)/?(?:\?[^"\n]*)?")'
+)
 # Each refusal takes seconds, and after a few the cause is likely the module itself.
 _REFUSALS_BEFORE_GIVING_UP = 3
 _REPLACED = Document(skipped="is replaced by the OpenTofu file of the same name")
