@@ -46,7 +46,7 @@ def series(words: Sequence[str], last: str = "and", most: int = 8) -> str:
 
 def number(value: float) -> str:
     """Up to four significant digits after the point, with no exponent."""
-    if abs(value) >= 1 or value == 0:
+    if abs(value) >= 1:
         return f"{value:,.2f}".rstrip("0").rstrip(".")
     return f"{float(f'{value:.4g}'):.12f}".rstrip("0").rstrip(".")
 

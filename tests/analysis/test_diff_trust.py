@@ -1,5 +1,8 @@
 """`diff` says that nothing changed only when it can prove it."""
 
+import json
+import os
+
 import pytest
 
 from tests.analysis.support import changes, lines, rule, service, site
@@ -263,3 +266,32 @@ def test_base_reads_an_unchanged_file_again_if_another_decides_what_it_is(repo):
     commit(repo, {**files, "main.tf": module.replace("N", "1")})
     repo.write({"main.tf": module.replace("N", "2")})
     assert lines(repo.json("diff", "--base", "HEAD")) == [("rate", "5/s", "10/s")]
+
+
+def test_base_in_a_partial_clone_names_the_file_that_it_may_not_fetch(repo, monkeypatch):
+    (repo.path / "origin").mkdir()
+    monkeypatch.chdir("origin")
+    for number in (1, 2):
+        names = ("origin/map.json", "origin/same.json")
+        maps = site(rule(f"/{number}/")), site() | {"name": "same"}
+        commit(repo, {**dict(zip(names, maps, strict=True)), "origin/app.py": f"# {number}\n"})
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", "--filter=blob:none", (repo.path / "origin").as_uri(), "../clone")
+    monkeypatch.chdir("../clone")
+    git("remote", "set-url", "origin", (repo.path / "gone").as_uri())
+    assert "lacks the earlier map.json" in repo.run("diff", "--base", "HEAD~").err
+    assert repo.run("diff", "--base", "HEAD~", "--exclude", "map.json").code == 0
+
+
+def test_a_plan_is_refused_if_it_holds_nothing_of_ours(repo):
+    repo.write({"plan.json": {"format_version": "1.2", "resource_changes": []}, "a.json": {}})
+    assert "a.json holds no queue or routing configuration" in repo.run("diff", "a.json").err
+
+
+def test_a_side_may_come_from_a_pipe(repo):
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        json.dump(site() | {"defaultService": service("old")}, pipe)
+    answer = repo.write({"map.json": site()}).json("diff", f"/dev/fd/{reading}", "map.json")
+    os.close(reading)
+    assert lines(answer) == [("backend", "old", "home")]

@@ -192,3 +192,14 @@ def test_each_entry_accepts_one_of_several_equal_findings(repo):
     repo.write({"a.sh": line * 2}).run("check", "--write-baseline")
     assert repo.findings() == []
     assert len(repo.write({"a.sh": line * 3}).findings()) == 1
+
+
+def test_a_clean_project_does_not_keep_the_next_from_its_baseline(repo):
+    repo.write({f"{name}/trafficlint.toml": "" for name in "ab"} | {"b/m.yaml": MAP})
+    assert repo.run("check", "a", "b", "--write-baseline").err.startswith(f"b/{BASELINE} now")
+
+
+def test_a_renamed_resource_in_data_is_new(repo):
+    text = "name: projects/p/locations/l/queues/${NAME}\nrateLimits: {maxDispatchesPerSecond: 900}"
+    repo.write({"a.yaml": text}).run("check", "--write-baseline", "--var", "NAME=a")
+    assert rules(repo, "--var", "NAME=b") == ["out-of-range"]

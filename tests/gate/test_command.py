@@ -246,3 +246,16 @@ def test_a_reader_that_has_gone_away_changes_nothing(repo, monkeypatch):
 def test_with_no_command_the_help_is_shown(repo):
     result = repo.run()
     assert "dry-run" in result.out + result.err
+
+
+@pytest.mark.parametrize("text", [MAP, GOOD_MAP])
+def test_fixing_standard_input_gives_the_whole_text_even_if_it_is_clean(repo, monkeypatch, text):
+    piped(monkeypatch, text.encode())
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO()))
+    assert cli.run(["check", "-", "--fix", "--unsafe-fixes"]) == 0
+    assert sys.stdout.buffer.getvalue().decode() == GOOD_MAP
+
+
+def test_standard_input_is_reported_if_it_does_not_parse(repo, monkeypatch):
+    piped(monkeypatch, f"{GOOD_MAP}tests: [".encode())
+    assert [finding["rule"] for finding in repo.findings("-")] == ["syntax-error"]

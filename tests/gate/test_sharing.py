@@ -100,3 +100,9 @@ def test_the_second_core_clears_its_half(repo, monkeypatch, cores, threads, file
     repo.write({**dict(maps), "a.sh": "gcloud tasks queues create q\n", "a.yaml": "a: 1\n"})
     (workspace,) = open_workspaces(["."], Options())
     assert len(shared_scan(workspace, untracked).cleared) == cleared
+
+
+def test_the_json_and_a_report_file_know_every_file(repo):
+    shared, alone = outputs(repo.write(MAPS), "--format", "json")
+    assert shared == alone
+    assert len(shared.json["resources"]) == len(MAPS)

@@ -86,3 +86,17 @@ def test_the_json_lists_the_resources_that_were_read(repo):
     repo.write({"web.yaml": "# The shop\n" + FIXABLE.format("web")})
     listed = {"kind": "backend-service", "name": "web", "path": "web.yaml", "line": 2}
     assert repo.json("check")["resources"] == [{**listed, "environment": None}]
+
+
+def test_a_report_may_go_to_a_pipe(repo):
+    reading, writing = os.pipe()
+    repo.write({"map.yaml": MAP}).run("check", "--report", f"concise=/dev/fd/{writing}")
+    os.close(writing)
+    with open(reading) as pipe:
+        assert pipe.read().startswith("map.yaml:12:")
+
+
+def test_a_report_overwrites_no_input_of_a_second_project(repo):
+    repo.write({f"{name}/trafficlint.toml": "" for name in "ab"} | {"a/m.yaml": MAP})
+    result = repo.run("check", "a", "b", "--report", "json=a/trafficlint.toml")
+    assert "would overwrite a/trafficlint.toml" in result.err

@@ -9,7 +9,7 @@ HEAD = "name: site\ndefaultService: global/backendServices/web\npathMatchers: []
 JSON_HEAD = '{"name": "site", "pathMatchers": [], "description": '
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 PAST_A_LIMIT = {
-    "large.yaml": (lambda: HEAD + "#" * limits.SOURCE_BYTES, "16 MiB"),
+    "large.yaml": (lambda: HEAD + "#" * limits.SOURCE_BYTES, "limit of 16 MiB"),
     "deep.yaml": (lambda: HEAD + "description: " + "[" * 50_000, "100 levels"),
     "deep.json": (lambda: JSON_HEAD + "[" * 50_000 + "]" * 50_000 + "}", "100 levels"),
     "aliases.yaml": (lambda: HEAD + LAUGHS, "200,000 values"),
@@ -95,3 +95,29 @@ def test_every_limit_is_in_the_manual():
         for name, n in numbers.items()
     }
     assert {name for name, text in shown.items() if text not in manual} == set()
+
+
+def test_a_file_may_be_just_as_large_as_the_limit(repo):
+    def script(size):
+        text = "gcloud tasks queues create a --max-attempts=$N\n"
+        return {"up.sh": f". ./lib.sh\n{text}", "lib.sh": "N=-9\n".ljust(size, "#")}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "SOURCE_BYTES", 100)
+        assert [f["rule"] for f in repo.write(script(100)).findings("up.sh")] == ["out-of-range"]
+        assert repo.write(script(101)).findings("up.sh") == []
+
+
+def test_a_budget_or_a_limit_may_be_used_up_but_not_passed():
+    budget = limits.Budget(2, "it takes")
+    budget.spend(2)
+    limits.keep_within(2, 2, "it has more than", "files")
+    with pytest.raises(limits.LimitError, match="it takes more than the limit of 2 steps"):
+        budget.spend(1)
+
+
+def test_a_large_file_of_another_tool_is_passed_over_though_it_has_our_words(repo):
+    filler = "".join(f"key{n}: a value of some length\n" for n in range(12_000))
+    repo.write({"other.yaml": f"notes: 'pathMatchers: []'\n{filler}[", "a.yaml": f"{filler}{HEAD}"})
+    repo.write({"late.yaml": "#" * 5000 + f"\n{HEAD}hostRules: 1\n" + "#" * 300_000})
+    assert {finding["path"] for finding in repo.findings()} == {"late.yaml"}

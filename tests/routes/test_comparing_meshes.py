@@ -162,3 +162,49 @@ def test_two_files_of_one_project(repo):
     renaming, change = repo.json("diff", "a.json", "b.json")["changes"]
     assert renaming["aspects"] == ["name"]
     assert (change["before"], change["after"]) == ("ledger", "next")
+
+
+OTHER = "other.internal"
+
+
+def verdicts(answer):
+    changes = (*answer["changes"], *answer["undecided"])
+    return sorted((each["resource"], each["summary"][:20]) for each in changes)
+
+
+def test_a_map_goes_to_the_mesh_that_has_most_of_its_hosts(repo):
+    old = url_map()
+    old["hostRules"][0]["hosts"] += [OTHER, "third.internal"]
+    most = grpc(hosts=[HOST, OTHER])
+    one = grpc(name="b", hosts=["third.internal", "x", "y"], meshes=[f"{PLACE}/meshes/far"])
+    assert [v for v in verdicts(compare(repo, [old], [most, one])) if v[1] == "added"] == [
+        ("far", "added")
+    ]
+
+
+def test_a_load_balancers_map_is_not_replaced_by_a_mesh(repo):
+    service = {"name": "ledger", "loadBalancingScheme": "EXTERNAL_MANAGED"}
+    answer = compare(repo, [url_map(), service], [grpc(), service])
+    assert verdicts(answer) == [("shop", "added"), ("shop", "removed")]
+
+
+def test_a_map_that_stays_is_not_replaced(repo):
+    answer = compare(repo, [url_map()], [url_map(), grpc(rule(target="b"))])
+    assert verdicts(answer) == [("shop", "added")]
+
+
+def test_a_host_that_moves_beside_one_that_stays_is_assumed_to_move_in_order(repo):
+    answer = compare(repo, [grpc(hosts=[HOST, OTHER])], [grpc(), grpc(name="b", hosts=[OTHER])])
+    assert answer["same"]
+    assert "a host leaves its old route" in answer["assumptions"][0]
+
+
+def test_a_route_that_loses_its_mesh_says_so(repo):
+    (change,) = compare(repo, [grpc()], [grpc(meshes=[])])["changes"]
+    assert (change["before"], change["after"]) == ('mesh "shop"', "none")
+
+
+def test_a_route_that_moves_after_a_new_one_is_reported(repo):
+    moved = grpc() | {"name": "projects/test/locations/global/grpcRoutes/ledger"}
+    answer = compare(repo, [grpc()], [grpc(name="a", hosts=[OTHER]), moved])
+    assert ["project"] in [each["aspects"] for each in answer["changes"]]

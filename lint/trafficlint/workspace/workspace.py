@@ -132,22 +132,19 @@ class Workspace:
         other.forget(*changed)
         return other
 
-    def share(self, other: "Workspace") -> None:
-        """Take over the unchanged API files that another version of the project has read.
+    def stands_alone(self, path: str) -> bool:
+        """Whether it is API data with resources. Any other file may depend on its neighbours."""
+        if {each.path for each in self.document(path).resources} != {path}:
+            return False
+        is_data = _dialect_of(path, self._peeked.get(path)).spells_out_names
+        return is_data and path not in self._told_by_scripts
 
-        Any other file may depend on its neighbours.
-        """
+    def share(self, other: "Workspace") -> None:
+        """Take over the unchanged files that another version of the project has read."""
         for path, document in other._documents.items():
-            peek = other._peeked.get(path)
             is_same = path not in self.reader.buffers and path not in other.reader.buffers
-            if not (peek and is_same and document.resources) or path in other._told_by_scripts:
-                continue
-            dialect = _dialect_of(path, peek)
-            is_own = all(
-                each.path == path and each.origin.traits.is_verbatim for each in document.resources
-            )
-            if dialect.spells_out_names and is_own and not other.reader.was_included(path):
-                self._documents[path], self._peeked[path] = document, peek
+            if is_same and other.stands_alone(path):
+                self._documents[path], self._peeked[path] = document, other._peeked.get(path)
 
     def catch_up(self, fresh: "Workspace") -> None:
         """Take the settings and listing of this project opened anew, and notice changed files."""
@@ -158,9 +155,7 @@ class Workspace:
         apps = {os.path.dirname(p) for p in stale if os.path.basename(p).startswith("app.y")}
         stale.update(path for path in self._documents if os.path.dirname(path) in apps)
         stale.update(self.reader.changed_on_disk())
-        joined = [
-            p for p in self.files for d in DIALECTS if d.joins_files and syntax_among(d.files, p)
-        ]
+        joined = [path for path in self.files if any(each.joins(path) for each in DIALECTS)]
         resettled = [
             path
             for path in {*self._documents, *joined}

@@ -11,7 +11,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from trafficlint.dialects.document import Document
 from trafficlint.engine.check.coverage import gaps_in
 from trafficlint.engine.check.findings import Cleared, Scan, Track, scan
 from trafficlint.engine.check.report import FILES_TO_SHARE, Review
@@ -42,12 +41,6 @@ def shared_scan(workspace: Workspace, track: Track) -> Scan:
     return scanned._replace(cleared=cleared)
 
 
-def _is_plain(path: str, document: Document) -> bool:
-    """Whether it defines resources by itself, and gives no other file a value."""
-    is_own = (each.path == path and each.origin.traits.is_verbatim for each in document.resources)
-    return bool(document.resources) and all(is_own)
-
-
 def _clear(workspace: Workspace, paths: list[str]) -> Cleared:
     workspace.narrow(paths)
     scanned = scan(workspace)
@@ -62,7 +55,7 @@ def _clear(workspace: Workspace, paths: list[str]) -> Cleared:
     return {
         path: gaps_in(workspace.document(path), workspace.project)
         for path in paths
-        if path not in marked and _is_plain(path, workspace.document(path))
+        if path not in marked and workspace.stands_alone(path)
     }
 
 

@@ -165,7 +165,7 @@ class Comparer:
         if old.queue and old.queue.from_queue_yaml:
             return [i.resource for i in self.new_files if i.folder == old.item.folder]
         place = old.resource.identity._replace(name=None)
-        files = self.new_files if old.queue and is_live(old.resource) else []
+        files = self.new_files if is_live(old.resource) else []
         return [item.resource for item in files if place.agrees_with(item.resource.identity)]
 
     def only_old(self, old: Unit) -> tuple[list[Change], str]:
@@ -188,7 +188,7 @@ class Comparer:
             return None
         if old and new:
             changes, verdict = self.both(old, new)
-            if old.queue and new.queue:
+            if new.queue:
                 changes += handler_changes(old, new)
             elif any(change.cases for change in changes):
                 changes = with_queues(changes, old, new)

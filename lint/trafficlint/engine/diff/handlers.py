@@ -18,7 +18,7 @@ from trafficlint.queues.settings import queues_of
 from trafficlint.routing.describe import amount_text
 from trafficlint.routing.effect import unknowns_in
 from trafficlint.sequences import grouped
-from trafficlint.source import SHELL
+from trafficlint.source import HCL, SHELL
 from trafficlint.wording import duration, number
 from trafficlint.workspace.workspace import Workspace
 
@@ -50,27 +50,24 @@ def handler_changes(old: Unit, new: Unit) -> Iterator[Change]:
 def edited_handlers(old: Side, new: Side) -> tuple[list[Unread], list[str]]:
     """The edits that `handler_changes` does not show: undecided parts, and assumptions."""
     before, undecided, assumptions = _handlers(old), [], []
-    for key, now in _handlers(new).items():
-        if (was := before.get(key)) is None:
-            continue
-        has_new_figures = _figures(was) != _figures(now)
-        if not has_new_figures and _settings(was, old.top) == _settings(now, new.top):
-            continue
-        handler, workspace = now[0]
-        if has_new_figures and handler.title in _titles_behind_queues(workspace.project):
-            continue
-        span, what = handler.head.place, f"the limits of {handler.title}"
-        if handler.title in {each.title for each in reached_handlers(workspace.project)}:
+    for title, now in _handlers(new).items():
+        was, (handler, workspace) = before.get(title, now), now[0]
+        if _figures(was) != _figures(now):
+            is_unseen = title not in _titles_behind_queues(workspace.project)
+        else:
+            is_unseen = was is not now and _settings(was, old.top) != _settings(now, new.top)
+        if is_unseen and title in {each.title for each in reached_handlers(workspace.project)}:
+            span, what = handler.head.place, f"the limits of {title}"
             text = f"{span.location}: {what} may have changed, and tasks reach it"
             undecided.append(Unread(text, what, span))
-        else:
-            assumptions.append(f"no task reaches {handler.title}, whose limits may have changed")
+        elif is_unseen:
+            assumptions.append(f"no task reaches {title}, whose limits may have changed")
     return undecided, assumptions
 
 
-def _handlers(side: Side) -> dict[tuple[str, str | None], Namesakes]:
+def _handlers(side: Side) -> dict[str, Namesakes]:
     found = ((each, workspace) for workspace in side.workspaces for each in workspace.handlers())
-    return grouped(((each.title, each.environment), (each, workspace)) for each, workspace in found)
+    return grouped((each.title, (each, workspace)) for each, workspace in found)
 
 
 def _figures(handlers: Namesakes) -> list[object]:
@@ -82,11 +79,10 @@ def _settings(handlers: Namesakes, top: str) -> list[str]:
     digests: list[str] = []
     for handler, workspace in handlers:
         # The variables of scripts and of Terraform are followed, so the figures show an edit.
-        if handler.node.source.syntax is SHELL or handler.origin.address:
-            continue
-        nodes = (getattr(handler, name).node for name in _FIGURES)
-        names = {name for node in nodes for name in variables_in(node.span.text)}
-        digests += _lines_setting(frozenset(names), workspace, top)
+        if handler.node.source.syntax not in (SHELL, HCL):
+            nodes = (getattr(handler, name).node for name in _FIGURES)
+            names = {name for node in nodes for name in variables_in(node.span.text)}
+            digests += _lines_setting(frozenset(names), workspace, top)
     return digests
 
 

@@ -7,19 +7,18 @@ from typing import NamedTuple
 
 from trafficlint.config import READING_RULES, Layer, Options
 from trafficlint.dialects import sniff
-from trafficlint.dialects.document import NOT_OURS, Unmodelled, text_digest
+from trafficlint.dialects.document import NOT_OURS, Document, Unmodelled, text_digest
 from trafficlint.engine.diff.assignments import (
     assignments,
     placeholder_names,
     surroundings,
     variables_in,
 )
-from trafficlint.engine.inputs import Flaw, flaw_in, located
+from trafficlint.engine.inputs import Flaw, flaw_in
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.limits import PLAN_BYTES, LimitError, UsageError
 from trafficlint.model.project import Project
 from trafficlint.model.resource import Resource
-from trafficlint.rule_ids import RuleId
 from trafficlint.source import HCL, JSON, SHELL, Source, decode, display_path
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.tree import digest
@@ -81,20 +80,13 @@ class Side(NamedTuple):
         return self.place_of(environment.path) if is_inside else environment.name
 
 
-def _unread_flaw(workspace: Workspace, path: str) -> Flaw | None:
-    """Why some of a file is in no resource and no unmodelled part, so that its text must speak."""
-    document = workspace.document(path)
-    if document is NOT_OURS or document is EXCLUDED:
-        return None
-    if document.skipped:
-        return None if document.unmodelled else flaw_in(workspace, path)
-    for finding, _ in document.findings:
-        if finding.rule in READING_RULES or (
-            finding.rule == RuleId.UNREAD_DEFINITION and not document.unmodelled
-        ):
-            return flaw_in(workspace, path) or Flaw(located(finding))
-    flaw = flaw_in(workspace, path)
-    return flaw if flaw and flaw.is_broken and not document.unmodelled else None
+def _is_partly_unread(document: Document) -> bool:
+    """Whether some of a flawed file is in no resource and no part, so that its text must speak."""
+    if document in (NOT_OURS, EXCLUDED):
+        return False
+    if any(finding.rule in READING_RULES for finding, _ in document.findings):
+        return True
+    return not document.unmodelled and bool(document.skipped or not document.resources)
 
 
 def _text_digest(workspace: Workspace, path: str) -> str:
@@ -113,11 +105,10 @@ def side_of(workspaces: Sequence[Workspace], top: str, prefix: str = "") -> Side
     for workspace in workspaces:
         for path in workspace.selected:
             place, document = side.place_of(path), workspace.document(path)
-            unread = _unread_flaw(workspace, path)
-            if flaw := unread or flaw_in(workspace, path):
+            if flaw := flaw_in(workspace, path):
                 side.flaws[place] = flaw._replace(text=prefix + flaw.text)
-            if unread:
-                side.digests[place] = _text_digest(workspace, path)
+                if _is_partly_unread(document):
+                    side.digests[place] = _text_digest(workspace, path)
             # git lists a tracked file even after it is deleted.
             if document is NOT_OURS and (path in workspace.reader.buffers or os.path.isfile(path)):
                 side.foreign[place] = workspace, path

@@ -56,11 +56,10 @@ def _moved_queues(old: Unit, new: Unit) -> Iterator[_Moved]:
         if not (address and any(lists_host(table, address) for table in tables)):
             continue
         before, after = (follow(queue, task, table.project, [table]) for table in tables)
-        if before is None or after is None:
-            continue
-        is_sure = len(before.ways) == len(after.ways) == 1
-        if not is_sure or _end(before.ways[0]) != _end(after.ways[0]):
-            yield _Moved(queue.name, is_sure, _places(before), _places(after))
+        if before and after:
+            is_sure = len(before.ways) == len(after.ways) == 1
+            if not is_sure or _end(before.ways[0]) != _end(after.ways[0]):
+                yield _Moved(queue.name, is_sure, _places(before), _places(after))
 
 
 def with_queues(changes: list[Change], old: Unit, new: Unit) -> list[Change]:

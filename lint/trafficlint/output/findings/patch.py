@@ -25,7 +25,7 @@ class _KnownMatches(SequenceMatcher[str]):
         new_at = {at: index for index, at in enumerate(accumulate(map(len, new), initial=0))}
         runs = iter(draft.kept)
         run = next(runs, None)
-        self.blocks: list[Match] = []
+        self.blocks = [Match(0, 0, 0)]
         for index, at in enumerate(accumulate(map(len, old[:-1]), initial=0)):
             while run and run.was_at + run.size <= at:
                 run = next(runs, None)
@@ -35,9 +35,9 @@ class _KnownMatches(SequenceMatcher[str]):
             # The byte order mark belongs to whichever line is first.
             if draft.mark and (index == 0) != (twin == 0):
                 continue
-            a, b, size = self.blocks[-1] if self.blocks else (-1, -1, 0)
-            if (a + size, b + size) == (index, twin):
-                self.blocks[-1] = Match(a, b, size + 1)
+            last = self.blocks[-1]
+            if (last.a + last.size, last.b + last.size) == (index, twin):
+                self.blocks[-1] = last._replace(size=last.size + 1)
             else:
                 self.blocks.append(Match(index, twin, 1))
         self.blocks.append(Match(len(old), len(new), 0))
