@@ -113,6 +113,60 @@ export A=6; B=1; N=$(bash -c 'echo $A')
 declare -x A=6; N=$(sh -c 'echo $A')
 set -a; A=6; set +a; N=$(sh -c 'echo $A')
 echo N=4 > f; . ./f
+N=1; until true; do N=1; done
+N=1; [ "$A" = "" ]; [[ a == a* ]]; [ 1 -eq 1 ] && N=2
+N=1; case b in [^a]) N=2;; esac
+N=1; case a in '') N=2;; esac
+N=1; case "" in a) N=2;; esac
+N=1; A=1 B=2 && N=2
+N=1; export A && N=2
+N=1; if echo > /dev/null; then N=2; fi
+N=1; command; N=2
+N=1; a=(); N=2${a%/*}; N=3
+set 3 4; N=$2
+set -- 1; set -e; set +e; set > /dev/null; N=$1
+set -- 1; shift 2; N=$1
+set -- 1 2; shift 2; N=3$#
+set -- 1 "$@"; N=$1
+set -- 1 2 "$@"; shift; N=$1
+set -- "$HOME"; N=1$2
+A=(1); N=2${A[1]}
+A=(1 2 3); set -- ${A[*]}; N=$#
+A=(1 2 "$@"); set -- "${A[@]:1}"; N=$1
+A=(1 2); A[0]=3; N=4
+A=(1 2); unset 'A[0]'; N=3
+N=1; A={a}; set -- $A {b}; N=$#
+N=1; A=; N=2${A:-}
+N=1; f() { local -a N; N+=(3); }; f
+f() { local -a A; A+=(3); N=${A[0]}; }; f
+f() { readonly A=2; export B=3; }; f; N=$A$B
+N=1; declare N; export N
+N=1; read -d '' -r N <<< $'2\n'
+N=1; getopts a A N
+N=1; if [ -f x ]; then N=1; else N=1; fi
+N=1; f() { [ -f x ] || return 0; exit 1; }; f
+N=1; : $((A = 2, N == 2))
+N=$(printf 'a\na' | sed s/a/1/ | sed s/b/1/); N=2
+N=$(echo 1 | sed s/1/2/g)
+N=$(printf '1\\' | sed 's/x/y/'); N=$(echo -e '\\'1 > /dev/null; echo 2)
+N=$(echo 3 | cat -)
+N=$(echo 3 | envsubst 2> /dev/null || true; echo -n); N=3
+echo 4 | cp /dev/stdin f; N=$(cat f)
+echo 1 > f; echo 2 2> g >> /dev/null; N=$(cat ./f)
+echo 1 &> f; N=$(cat f)
+echo 1 > f; > f echo 2; N=$(cat f)
+echo 1 > f; > f; echo 2 >> f; N=$(cat f)
+N=$(echo 2>&- 1)
+N=$(echo 1 | cat | cat)
+N=$({ echo 1; } > f; echo 2)
+N=$(true && echo 1 > f; echo 2)
+N=$"1"2
+N=$(cat <<< "$(echo 1)`echo 2`")
+A='$'; N=1; [ "$A" = \$ ] && N=2
+A="1 2"; set -- \ $A '' $'a b'; N=$#
+IFS=:; eval true; A=1:2; set -- $A; N=$#; IFS=" "
+f() { N=1; }; (f() { N=2; }); N=3
+eval N=1; eval N=2; eval eval N=3
 """.strip().splitlines()
 
 # Only a run could tell, so to give any number would be a guess.
@@ -180,6 +234,53 @@ N=${OUTSIDE:-}
 A=("$@" 2); N=${A[1]}
 A=(1); if [ -f x ]; then A+=(2); else A+=(3); fi; N=${A[1]}
 echo 1 > f; probe f; N=$(cat f)
+N=1; : $((N += 1))
+N=1; A=$((N++))
+N=1; ((++N))
+N=1; for ((N = 0; N < 2; N++)); do :; done
+N=1; until false; do N=2; done
+N=1; until probe; do N=2; done
+N=1; select N in 2; do :; done
+N=1; [ a = "$OUTSIDE" ] && N=2
+N=1; [[ ab == a* ]] && N=2
+N=1; [ a -eq a ] && N=2
+N=1; [[ ( a == a ) ]] && N=2
+N=1; [ "$0" = a ] && N=2
+N=1; [ -d run.sh ] && N=2
+N=1; [ -f run.sh -a -f x ] && N=2
+N=1; A=$(probe) && N=2
+N=1; A=$(probe) || N=2
+N=1; A=1 B=$(probe) || N=2
+N=1; case a in [[:alpha:]]) N=2;; esac
+N=$(echo aa | sed s/a/1/)
+N=$(echo 1 | sed "s/$OUTSIDE/2/")
+N=$(echo a | sed 's/a/\1/')
+N=$(echo a | sed "s/a/$OUTSIDE/")
+N=$(printf '1%s' "$@")
+N=1; printf -v N
+N=$'\x31'
+N=1; read -d , N <<< 2
+N=1; read -d '' N M <<< '2 3'
+N=1; read -d '' N
+N=1; read -dx N <<< 2
+N=1; unset N
+A=(1 2); unset 'A[0]'; N=${A[0]}
+A=([1]=2); N=${A[0]}
+A=1; N=${A%}
+A=1/2; N=${A%/*}
+A=(1 2); N=${A[$OUTSIDE]}
+set -- "$@" 1 2; set -- 1 "${@:2}"; N=$2
+set -- 1 "$@" 2; set -- "${@:3}"; N=$1
+set -- 1 2; while probe; do shift; done; N=$1
+set -- 1 2; while probe; do N=$1; shift; done
+f() { while probe; do N=$1; return; shift; done; N=1; }; f 1
+A=(1); if probe; then A+=(2); fi; set -- "${A[@]}"; N=$#
+if probe; then A=(1 2); fi; N=${A[0]}
+if probe; then :; else A=(1 2); fi; N=${A[0]}
+N=1; declare -l N=2
+N=1; f() { case $OUTSIDE in a) N=2; return;; *) exit 1;; esac; }; f; [ -f x ] && N=3
+N=1; f() { probe && return; N=2; exit; }; N=$(f; echo $N)
+N=1; f() { f; N=2; }; probe && f
 """.strip().splitlines()
 
 

@@ -51,7 +51,7 @@ def _compare(words: list[Value]) -> bool | None:
         case [_, str(sign), _] if sign in COMPARISONS:
             paths = text_of(words[0]), text_of(words[2])
             # A script asks in this way whether it is run or sourced.
-            if sign not in _NUMERIC and all(anchor_of(path) == HERE for path in paths):
+            if all(anchor_of(path) == HERE for path in paths):
                 return (paths[0] == paths[1]) == (sign != "!=")
             left, right = certain(words[0]), certain(words[2])
             if left is None or right is None or re.search(r"[*?\[(]", right):

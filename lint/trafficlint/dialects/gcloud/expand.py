@@ -79,7 +79,7 @@ class Expander:
 
     def _split(self, part: Part, item: Value) -> list[Value]:
         if isinstance(part, Literal):
-            is_braces = "{" in part.text and re.search(r"\{[^{}]*(,|\.\.)", part.text)
+            is_braces = re.search(r"\{[^{}]*(,|\.\.)", part.text)
             return [self._hole(part) if is_braces else item]
         if isinstance(part, Parameter) and part.operator.endswith("+"):
             return [item]
@@ -91,7 +91,7 @@ class Expander:
 
     def _label(self, part: Part) -> str:
         """A hole's name is printed, and the text inside an expansion may be a secret."""
-        written = self.state.texts.between(part.start, min(part.end, part.start + 80))
+        written = self.state.texts.between(part.start, part.end)
         if isinstance(part, Parameter):
             return f"${{{part.name}...}}"
         if program := _PROGRAM.match(written):
@@ -192,7 +192,7 @@ class Expander:
         """None for a variable that comes from outside the script."""
         name, state = part.name, self.state
         is_positional = name.isdecimal() and name != "0"
-        if name == "PWD" and not part.subscript:
+        if name == "PWD":
             return [plain(state.folder)]
         items = state.lookup(ARGUMENTS if is_positional or name in ("#", *_LISTS) else name)
         if items is None:
@@ -216,7 +216,7 @@ class Expander:
         """`${NAME:-words}`. None if the variable's own value counts."""
         if items is not None and not _is_missing(part, items):
             return None
-        value = self._whole(part.operand) or (Piece("", part.start, part.end),)
+        value = self.whole(Word(part.operand, part.start, part.end))
         if items is None:
             # `${NAME:-}` only quiets `set -u`; the value is expected from outside.
             if not text_of(value):
@@ -228,8 +228,8 @@ class Expander:
 
     def _edit(self, part: Parameter, items: Sequence[Value], is_list: bool) -> Sequence[Value]:
         """Only `${@:2}`, by which a function passes flags on, and `${0%/*}` are followed."""
-        edit = self._whole(part.operand) or plain("")
-        operand = str(text_of(edit))
+        edit = text_of(self._whole(part.operand))
+        operand = str(edit)
         if (part.operator, operand) == ("%", "/*") and items and is_anchored(text_of(items[0])):
             return [(Piece(parent_of(text_of(items[0])) or "", part.start, part.end),)]
         if is_list and part.operator == ":" and re.fullmatch(r"[1-9]\d?", operand):
@@ -237,8 +237,8 @@ class Expander:
             skipped = int(operand) - 1 if part.subscript is None else int(operand)
             if not any(map(is_spread, items[:skipped])):
                 return self._listed(part, items[skipped:])
-        origin = digest(origins.texts_of(items), part.subscript, part.operator, text_of(edit))
-        inputs = items if only_cuts(text_of(edit)) else ()
+        origin = digest(origins.texts_of(items), part.subscript, part.operator, edit)
+        inputs = items if only_cuts(edit) else ()
         return [self._hole(part, origin, optional=is_list, inputs=inputs)]
 
 

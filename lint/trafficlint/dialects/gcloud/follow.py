@@ -19,7 +19,6 @@ from trafficlint.dialects.gcloud.values import (
     opening,
     plain,
     text_of,
-    words_in,
 )
 from trafficlint.dialects.gcloud.walk import Walker
 from trafficlint.limits import SCRIPT_ALTERNATIVES, SCRIPT_CALL_DEPTH, SCRIPT_FILES, keep_within
@@ -140,9 +139,9 @@ class Follower(Walker):
         origin = state.origin()
         # What a program prints for eval, or a name that is not known, may set any variable.
         is_open = re.fullmatch(r"\s*(export +)?\w*", opening(text))
-        if (is_open and known(text) is None) or self.run_string(text):
-            if not self.observe(words_in(text)):
-                self.observer.observe_other([text[:1], text], state, self.place())
+        if error := self.run_string(text):
+            self.observer.observe_other([text[:1], text], state, self.place())
+        if error or (is_open and known(text) is None):
             state.forget_variables(origin)
 
     def _shell(self, arguments: list[Value]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 
 from trafficlint.dialects.gcloud.arguments import is_printing
 from trafficlint.dialects.gcloud.origins import texts_of
@@ -33,7 +34,7 @@ def handovers(
 
 
 def _option(words: list[Value], *names: str) -> Value | None:
-    for word, following in zip(words, [*words[1:], None], strict=True):
+    for word, following in zip_longest(words, words[1:]):
         key, *value = split(word, "=", 1)
         if known(key) in names:
             return value[0] if value else following
@@ -47,7 +48,7 @@ def _targets(words: list[Value]) -> Iterator[tuple[Value, list[Value], bool]]:
         folder, file = _option(words, "-C", "--directory"), _option(words, "-f", "--file")
         for name in [text_of(file)] if file else _MAKEFILES:
             path = join([text_of(folder), "/", name]) if folder else name
-            yield standing_for(head, path), words[1:], True
+            yield standing_for(head, path), words, True
     elif "builds" in texts and "submit" in texts:
         values = _option(words, "--substitutions")
         path_given = _option(words, "--config") or standing_for(head, "cloudbuild.yaml")

@@ -11,7 +11,7 @@ from trafficlint.dialects.gcloud.steps import ListEdit, Operation, Path, Step, W
 from trafficlint.dialects.gcloud.values import Value, text_of
 from trafficlint.finding import Severity
 from trafficlint.model.resource import Origin, Resource
-from trafficlint.tree import Node, Text, digest
+from trafficlint.tree import Node, Text, Unknown, digest
 
 
 def property_key(name: str) -> str:
@@ -58,7 +58,8 @@ class Invocation:
     def build(self, kind: type[Resource], root: Node, origin: Origin) -> Document:
         name = root["name"]
         unknowns = (node.unknown for node in root.walk() if node is not name)
-        holes = [hole for unknown in unknowns if unknown for hole in unknown.holes if "$" in hole]
+        texts = (*unknowns, *map(text_of, self.line.extra))
+        holes = [h for text in texts if isinstance(text, Unknown) for h in text.holes if "$" in h]
         document = build(kind, root, origin)
         return document._replace(unknowns=holes) if holes else document
 

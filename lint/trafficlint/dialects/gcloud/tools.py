@@ -41,8 +41,8 @@ def _unescaped(value: Value) -> Value:
     def plain(text: str) -> str:
         return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), text)
 
-    # A piece for each line keeps findings on the right one.
-    pieces = (piece for line in split(value, r"(?<=\\n)") for piece in line)
+    # With each line end a piece of its own, findings keep their columns.
+    pieces = (piece for line in split(value, r"(?<=\\n)|(?<!\\)(?=\\n)") for piece in line)
     return (*(p._replace(text=plain(p.text)) if isinstance(p.text, str) else p for p in pieces),)
 
 

@@ -81,7 +81,7 @@ def extent(value: Value) -> tuple[int, int]:
     """Where it is written. Of a value from scattered places, the last unbroken run."""
     if len(value) == 1:
         return value[0].start, value[0].end
-    pieces = [piece for piece in value if piece.text] or value
+    pieces = compact(value)
     _, start, end = pieces[-1]
     for piece in reversed(pieces[:-1]):
         # A few quotes may lie between two pieces of one word.

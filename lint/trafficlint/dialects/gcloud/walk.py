@@ -164,7 +164,7 @@ class Walker(Flow):
         state.command = (words, state.stdin)
         if name in state.functions:
             return None if name in self.running else self._call_with(name, words)
-        while name in _PREFIXES and len(words) > 1:
+        while name in _PREFIXES and words[1:]:
             words = words[1:]
             name = known(words[0])
         head, *arguments = words

@@ -26,7 +26,6 @@ _SUBSTITUTION = re.compile(
 )
 # The images whose entry point is the program that they are named after.
 _PROGRAMS = re.compile(r"(?:^|/)(gcloud|curl|bash)(?:-slim)?(?:[:@][^/]*)?$")
-_DEEPEST = 10
 _ARGUMENTS = SHELL._replace(name="a list of arguments", special=r"""["'`$\\,\[\]{}]""")
 
 
@@ -42,7 +41,7 @@ class _Build:
         if name in self.file.given:
             return plain(self.file.given[name])
         # An empty default stands for a value that the trigger gives.
-        if node.absent or node.value == "" or name in self._open or len(self._open) > _DEEPEST:
+        if node.absent or node.value == "" or name in self._open:
             return plain(Unknown.named(f"${name}"))
         if name not in self._values:
             self._open.append(name)
@@ -81,19 +80,18 @@ class _Build:
         nodes = arguments.items
         if not nodes:
             return None
-        image = _PROGRAMS.search(step["name"].text or "")
+        image = _PROGRAMS.search(str(step["name"].value))
         program = step["entrypoint"].text or (image[1] if image else "")
-        if re.fullmatch(r"(\S*/)?(ba|da|z)?sh", program or nodes[0].text or ""):
+        if re.fullmatch(r"(\S*/)?(ba|da|z)?sh", program or str(nodes[0].value)):
             for flag, string in pairwise(nodes):
-                if re.fullmatch(r"-\w*c\w*", flag.text or ""):
+                if re.fullmatch(r"-\w*c\w*", str(flag.value)):
                     return self.filled(script(string))
         # A waiver above the list covers all of it, as one above a command does.
         stretch = Embedded(arguments.key_end, arguments.end, _ARGUMENTS, is_folded=True)
         self.file.source.embedded.append(stretch)
         words = [_quoted(self.filled(scalar(node))) for node in nodes]
         if program:
-            named_by = step["entrypoint"] or step["name"]
-            words.insert(0, (Piece(program, named_by.start, named_by.end),))
+            words.insert(0, (Piece(program, arguments.key_start, arguments.key_end),))
         return joined(words, " ")
 
 

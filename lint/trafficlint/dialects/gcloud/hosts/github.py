@@ -93,15 +93,15 @@ def _added_variables(added: Value, text: str, variables: Mapping[str, Value]) ->
     found = {}
     for line in split(added, r"\r?\n"):
         name, *value = split(line, "=", 1)
-        if value and re.fullmatch(r"\w+", known(name) or ""):
-            found[str(known(name))] = value[0]
+        if value and (variable := known(name)):
+            found[variable] = value[0]
         elif text_of(line):
             # Lines that only a run can show may set any variable that the step could mean.
             writers = (each for each in text.splitlines() if _ENVIRONMENT_FILE in each)
-            named = [re.findall(r"(\w+)(?:=|<<)", each) for each in writers]
+            named = [re.findall(r"(?<![\w$])(\w+)(?:=|<<)", each) for each in writers]
             names = [name for each in named for name in each] if all(named) else [*variables]
             for each in filter(lambda name: not name.startswith("GITHUB_"), names):
-                origin = digest(text_of(added), each in variables and text_of(variables[each]))
+                origin = digest(text_of(added), text_of(variables.get(each, ())))
                 found[each] = plain(Unknown.named(f"${each}", origin=origin))
             break
     return found
@@ -140,7 +140,7 @@ class _Expressions:
 
     def _source_of(self, context: str, name: str, variables: Mapping[str, Value]) -> object:
         if context == "env":
-            return name in variables and text_of(variables[name])
+            return text_of(variables[name]) if name in variables else None
         if context == "inputs":
             return self._input(name)
         if context == "matrix":

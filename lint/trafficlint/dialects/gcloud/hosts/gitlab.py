@@ -81,7 +81,7 @@ class _Pipeline:
         return {name: self._expanded(name, written, ()) for name in written}
 
     def _expanded(self, name: str, written: Mapping[str, Value], outer: tuple[str, ...]) -> Value:
-        if name not in written or name in outer or len(outer) > _DEEPEST:
+        if name not in written or name in outer:
             return plain(self.file.given.get(name, Unknown.named(f"${name}")))
 
         def inner(match: re.Match[str]) -> Value:

@@ -55,12 +55,12 @@ class MakeTarget(NamedTuple):
 
 
 class _Block(NamedTuple):
-    """An `ifeq` or its like. `is_taken` is None where only a run could tell."""
+    """The current arm of an `ifeq` or its like."""
 
-    is_taken: bool | None
-    # What has to hold for the current arm, of the tests that are not decided.
-    conditions: tuple[RunCondition, ...]
-    # Whether an earlier arm is certainly taken.
+    # What has to hold for it, of the tests that only a run can decide.
+    conditions: tuple[RunCondition, ...] = ()
+    is_skipped: bool = False
+    # Whether it or an earlier arm passes its test for certain, so that no later one is taken.
     is_settled: bool = False
 
 
@@ -89,7 +89,7 @@ class Makefile:
             while str(physical[-1].text).endswith("\\") and (following := next(lines, None)):
                 physical.append(following)
             self.expander.spend(len(self._blocks) // 8)
-            is_skipped = any(block.is_taken is False for block in self._blocks)
+            is_skipped = any(block.is_skipped for block in self._blocks)
             if self._current and str(first.text).startswith("\t"):
                 if not base:
                     source.embedded.append(Embedded(first.start + 1, physical[-1].end, SHELL))
@@ -116,17 +116,16 @@ class Makefile:
         if match is None or not match[2].startswith(("if", "else", "endif")):
             return False
         is_later_arm = bool(match[1]) or match[2] in ("else", "endif")
-        earlier = self._blocks.pop() if is_later_arm and self._blocks else _Block(False, ())
+        earlier = self._blocks.pop() if is_later_arm and self._blocks else _Block()
         if match[2] == "endif":
             return True
-        if earlier.is_taken or earlier.is_settled:
-            self._blocks.append(_Block(False, (), is_settled=True))
+        if earlier.is_settled:
+            self._blocks.append(_Block(is_skipped=True, is_settled=True))
             return True
         failed = [each._replace(holds=False) for each in earlier.conditions]
         holds, origin = self._test(match[2], flat.after(match.end()))
         own = [RunCondition(origin)] if holds is None else []
-        is_taken = None if holds is not False and (failed or own) else holds
-        self._blocks.append(_Block(is_taken, (*failed, *own), is_settled=holds is True))
+        self._blocks.append(_Block((*failed, *own), holds is False, is_settled=holds is True))
         return True
 
     def _test(self, word: str, rest: Value) -> tuple[bool | None, str]:
@@ -202,7 +201,7 @@ class Makefile:
             keep_within(SCRIPT_FILES, len(self.included), "it includes more than", "files")
             chosen = RunCondition(digest(path, self.file.paths.name_of(source)))
             outer = self._blocks
-            self._blocks = [*outer] if is_certain else [*outer, _Block(None, (chosen,))]
+            self._blocks = [*outer] if is_certain else [*outer, _Block((chosen,))]
             with self.expander.deeper():
                 self._read(source, self.file.texts.add(source))
             self._blocks, self._current = outer, []
