@@ -1,6 +1,7 @@
 """A large file is parsed again only in part, and gives what a fresh read of it gives."""
 
 import random
+from textwrap import indent
 
 import pytest
 
@@ -121,12 +122,28 @@ def test_unchanged_lines_may_come_to_mean_something_else(repo, session, after):
         assert read(path, text) == read("elsewhere", text)
 
 
+@pytest.mark.parametrize("item", ["- {a: 1, a: 2}\n", "- {a: !tag 1}\n", "- {a: &a 1}\n"])
+def test_what_is_unusual_in_an_unchanged_block_is_still_noted(repo, session, item):
+    path = str(repo.path / "map.yaml")
+    session.update(path, "")
+    for text in (f"a:\n{item}{ITEMS}", f"\na:\n{item}{ITEMS}"):
+        assert read(path, text) == read("elsewhere", text)
+
+
+def test_one_of_many_equal_blocks_is_deleted(repo, session):
+    path = str(repo.path / "map.yaml")
+    session.update(path, "")
+    for amount in (40, 39, 41):
+        text = "a:\n" + "- {a: 1}\n" * amount
+        assert read(path, text) == read("elsewhere", text)
+
+
 def test_the_limits_count_what_is_not_parsed_again(repo, session, monkeypatch):
     monkeypatch.setattr(limits, "VALUES_PER_FILE", 110)
     monkeypatch.setattr(limits, "NESTING_DEPTH", 4)
     path = str(repo.path / "map.yaml")
     session.update(path, "")
-    indented = ITEMS.replace("- ", "  - ").replace("19, more: [1, 2]", "19")
+    indented = indent(ITEMS, "  ").replace("19, more: [1, 2]", "19")
     for text, words in [
         (f"a:\n b:\n{indented}", "nests deeper"),
         (f"b: [{'1,' * 20}]\na:\n{indented}", "values or lines"),
@@ -135,10 +152,13 @@ def test_the_limits_count_what_is_not_parsed_again(repo, session, monkeypatch):
         assert words in read(path, text)[0]
 
 
-def test_only_the_changed_block_and_the_last_are_parsed_again(repo, session, monkeypatch):
+def test_only_the_changed_block_and_the_last_of_each_list_are_parsed_again(
+    repo, session, monkeypatch
+):
     path, texts, parse = str(repo.path / "map.yaml"), [], yaml_reparse.parse_with_c
+    text = f"a:\n- b:\n{indent(ITEMS, '  ')}- end\nc:\n{ITEMS}"
     session.update(path, "")
-    read(path, f"a:\n{ITEMS}")
+    read(path, text)
     monkeypatch.setattr(yaml_reparse, "parse_with_c", lambda s, t: texts.append(t) or parse(s, t))
-    read(path, f"a:\n{ITEMS}".replace("item-7", "item-seven"))
-    assert [text.count("item-") for text in texts] == [2]
+    read(path, text.replace("item-7", "item-seven", 1))
+    assert [text.count("item-") for text in texts] == [3]

@@ -44,6 +44,8 @@ def test_a_described_service_is_the_handler(repo, lines):
         f"HOST=$({DESCRIBE.replace('status.url', 'metadata.labels.peer')})",
         f"HOST=$({DESCRIBE.replace('worker', 'absent')} | cut -d/ -f3)",
         f"HOST=$({DESCRIBE} | xargs curl)",
+        f"HOST=$({DESCRIBE} | cut -d/ -f3).example.com",
+        f'HOST=$({DESCRIBE} | sed "s/$1//")',
         f"URL=$({DESCRIBE})\nHOST=${{URL/worker/other}}",
         f"HOST=$({DESCRIBE} | sed 's|https://worker|other|')",
         f'HOST=$({DESCRIBE} | cut -d/ -f3)\nif [ -n "$1" ]; then HOST=$1; fi',

@@ -1,6 +1,7 @@
 """The schemas stand alone and are current, and a mismatch reads as a person would put it."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -71,3 +72,11 @@ def test_a_key_that_exists_elsewhere_draws_no_second_finding(repo):
     matchers = [{"name": "main", "routeRules": rules, **default}]
     repo.write({"map.json": {"name": "a", "hostRules": hosts, "pathMatchers": matchers, **default}})
     assert repo.failures() == [("unknown-field", "error")]
+
+
+def test_a_field_that_may_be_new_is_dated_by_the_latest_revision_of_the_api(repo):
+    repo.write({"q.json": {"name": "projects/p/locations/l/queues/q", "colour": "red"}})
+    [finding] = repo.findings(rule="unknown-field")
+    day = re.search(r"the API of (\d{4}-\d\d-\d\d) has", finding["help"])[1]
+    revisions = json.loads((ROOT / "schemas/queue.schema.json").read_text())["x-revisions"]
+    assert day.replace("-", "") == max(revisions.values())

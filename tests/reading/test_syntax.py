@@ -50,8 +50,8 @@ def test_yaml_agrees_with_ruamel(value, flow):
     root = tree(stream.getvalue(), as_json=False)
     assert root.plain() == {"top": value}
     for node in root.walk():
-        if not (node.is_mapping or node.is_list):
-            assert yaml_1_1().load(f"- {node.span.text}") == [node.value]
+        if flow or not (node.is_mapping or node.is_list):
+            assert node is root or yaml_1_1().load(f"- {node.span.text}") == [node.plain()]
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -174,7 +174,7 @@ def test_a_syntax_error_names_its_cause_and_place(repo, syntax, text):
         "a: !!map {b: !!seq [1]}",
         "a: &a {b: 1}\nc: &c {b: 2, d: 3}\ne: {<<: [*a, *c], f: 4}",
         "&key a: 1\nb: *key",
-        "a: [٣, 1٣, -5, +5, 007, 00.5]",
+        "a: [٣, 1٣1, -5, +5, 007, 00.5]",
     ],
 )
 def test_tags_and_anchors_are_read_as_ruamel_reads_them(text):

@@ -72,6 +72,17 @@ def test_a_placeholder_for_lines_or_a_key_leaves_the_blocks_around_it_open(text,
     assert [*map(sketch, read(text).documents)] == documents
 
 
+@pytest.mark.parametrize("logic", ["{% if a %}", "{{ if .A }}", "%{ for a in b }", "<% if a %>"])
+def test_a_template_with_logic_is_named_as_not_read(repo, logic):
+    [finding] = repo.write({"m.yaml": f"{MAP}{logic}\ntests: 7\n"}).findings()
+    assert finding["rule"] == "unread-definition"
+
+
+def test_a_quoted_json_key_may_be_a_placeholder(repo):
+    repo.write({"m.json": '{"name": "site", "pathMatchers": [], "$KEY": 1}'})
+    assert repo.failures() == []
+
+
 def test_a_json_value_may_have_a_line_to_itself(repo):
     repo.write({"m.json": '{"name": "site", "pathMatchers":\n  $MATCHERS\n, "tests": 7}'})
     assert [each["message"] for each in repo.findings(rule="invalid-value")] == [
@@ -109,6 +120,11 @@ def test_json_that_expands_to_nothing_ends_too_early():
         ("description: '{{ a | f(1) }}'", "description: '{{ a | f(2) }}'", False),
         ("$KEY: [a, {b: c}]", "\n$KEY:\n- a\n- b: c", True),
         ("$KEY: [a]", "$KEY: [b]", False),
+        ("$KEY: [a, [b]]", "$KEY: [[a], b]", False),
+        ("$KEY: {$A: 1}", "$KEY: {$B: 1}", False),
+        ("description: $A\n$KEY: [$B]", "$KEY: [$B]\ndescription: $A", True),
+        ("description: $A\n$KEY: {b: $B}", "$KEY: {b: $B}\ndescription: $A", True),
+        ("$LINES\n$MORE", "$OTHER\n$MORE", False),
         ("$KEY: {a: 1}", "$KEY: {b: 1}", False),
         ("$KEY: a\n$OTHER: c", "$KEY: b\n$OTHER: c", False),
         ("$LINES\n$MORE", "\n$LINES\n\n$MORE", True),

@@ -1,5 +1,6 @@
 """What the user tells us that the files may not show."""
 
+import re
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from types import MappingProxyType
@@ -43,7 +44,7 @@ class Client(NamedTuple):
     def parse(text: str) -> "Client":
         language, _, version = text.lower().replace("c++", "cpp").partition("@")
         numbers = version.removeprefix("v").split(".") if version else []
-        if language not in LANGUAGES or not all(n.isdecimal() and len(n) < 9 for n in numbers):
+        if language not in LANGUAGES or not all(re.fullmatch("[0-9]{1,8}", n) for n in numbers):
             raise UsageError(
                 f'client "{text}" should look like java@1.47; '
                 f"the languages are {', '.join(LANGUAGES)}"

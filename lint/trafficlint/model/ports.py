@@ -1,6 +1,6 @@
 """The port in a host, such as `ledger.internal:8080`."""
 
-_MOST_DIGITS = 9
+import re
 
 
 def without_port(host: str) -> str:
@@ -10,5 +10,5 @@ def without_port(host: str) -> str:
 
 def port_of(host: str, default: int = 80) -> int:
     """The port by which a client of this host chooses forwarding rules."""
-    digits = host[len(without_port(host)) + 1 :]
-    return int(digits) if 0 < len(digits) <= _MOST_DIGITS else default
+    port = re.search(r":([0-9]{1,9})\Z", host)
+    return int(port[1]) if port else default

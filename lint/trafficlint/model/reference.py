@@ -76,6 +76,8 @@ def parse_reference(text: Text) -> Reference:
     collection = known[-2] if path else None
     # The service routing APIs write Compute's links in their own way.
     if scope == "locations" and collection == "backendServices":
-        is_global = location == "global"
-        scope, location = ("global", None) if is_global else (location and "regions", location)
+        if location == "global":
+            scope, location = "global", None
+        else:
+            scope = "regions" if location else None
     return Reference(name, collection, project, scope, location)

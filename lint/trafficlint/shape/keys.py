@@ -53,11 +53,12 @@ def explain_stray(stray: Stray, schema: Schema, reading: Reading) -> Finding:
     fix, severity = None, Severity.ERROR
     meant = _meant_key(node.key, shape)
     # A key that is longer than the one it resembles may be a real one from further down.
-    is_typo = meant and (len(meant) >= len(node.key) or not _home_below(node.key, shape))
+    if meant and len(meant) < len(node.key) and _home_below(node.key, shape):
+        meant = None
     if help := other_formats.HINTS.get(schema.name, {}).get(snake_case(node.key)):
         for outer, _ in stray.within[-2:]:
             _leave_unproven(outer, REST, node)
-    elif meant and is_typo:
+    elif meant:
         help = f"did you mean `{meant}`?"
         fix = None if meant in mapping.fields else rename_key(node, meant)
         _leave_unproven(mapping, meant, node)

@@ -51,7 +51,7 @@ class TreeReader:
             if converted is not None:
                 self.converted.append((node, value))
                 value = node.value = converted
-            elif type(value) is str and wanted is not str:
+            elif type(value) is str:
                 return []  # The schema lets editors accept quoted numbers; this consumer does not.
         if type(value) is str or type(value) is bool:
             return value

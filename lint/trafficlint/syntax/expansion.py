@@ -160,11 +160,13 @@ class _Expansion:
                 field.value = key._replace(optional=True).depending_on(dropped)
                 fields[REST] = field
 
-    def written(self, node: Node) -> list[object]:
-        """The keys and scalars under a node that is not yet restored."""
-        leaves = (each for each in node.walk() if not (each.is_mapping or each.is_list))
-        values = (self.unmasked(each.text) if each.text else each.value for each in leaves)
-        return [[each.key for each in node.walk()], *values]
+    def written(self, node: Node) -> object:
+        """The plain value of a node that is not yet restored. A mask means nothing elsewhere."""
+        if type(node.value) is dict:
+            return {self.unmasked(key): self.written(child) for key, child in node.value.items()}
+        if node.is_list:
+            return [*map(self.written, node.items)]
+        return self.unmasked(node.text) if node.text else node.value
 
 
 def _leave_open(node: Node, gap: Node) -> None:

@@ -25,6 +25,8 @@ GUIDE_PLACEHOLDER = (
     r"(?<![\w$-])(?:(?:YOUR|MY|MAX|MIN)_[A-Z_]{1,60}|LOCATION|REGION|ZONE|PROJECT|QUEUE"
     r"|[A-Z][A-Z_]{0,60}_(?:ID|NAME|EMAIL|RATE|RATIO|URL|NUMBER))(?![\w-])"
 )
+# Up to the end of the variable's name, then any default or filter, then the closing brackets.
+_PARTS = r"^([${(<%= -]*[\w.-]*)(.*?)([ -]*(?:\}\}?|\)|%?>)|)$"
 _OPENINGS = ("$", "{{", "<", "_")
 _ODATA_SEGMENTS = ("batch", "count", "metadata", "ref", "value")
 _SECRET_VARIABLE = r"(?i)auth|cookie|cred|key|pass|pw|secret|sig|token"
@@ -43,21 +45,18 @@ def _name(placeholder: re.Match[str], source: Source) -> str:
     # A password may hold `$` or `<` by chance.
     if is_in_secret and placeholder.lastgroup in ("bare", "angled", "underscored", "call"):
         return "a hidden placeholder"
-    parts = re.fullmatch(r"([${(<%= -]*[\w.-]*)(.*?)([ -]*(?:\}\}?|\)|%?>)|)", written)
-    if parts is None or not parts[2]:
-        return written
+    opening, rest, closing = re.findall(_PARTS, written)[0]
     # Baselines and waivers know a resource by a name such as `${ENV:-dev}-site`.
-    is_plain = re.fullmatch(r"""[a-z\d:=?|"' .-]{0,40}""", parts[2])
-    if is_plain and not (is_in_secret or re.search(_SECRET_VARIABLE, parts[1])):
+    is_plain = re.fullmatch(r"""[a-z\d:=?|"' .-]{0,40}""", rest)
+    if is_plain and not (is_in_secret or re.search(_SECRET_VARIABLE, opening)):
         return written
-    return parts[1] + parts[3]
+    return f"{opening}{closing}"
 
 
 def _unknown(placeholder: re.Match[str], source: Source) -> Unknown:
-    """A bare variable's name says all that it comes from. Anything more is in the origin."""
+    """What its name leaves out is in its origin."""
     written, name = placeholder[0], _name(placeholder, source)
-    is_bare = not placeholder["modifier"] and re.fullmatch(r"[\w.${}<> -]+", written)
-    return Unknown.named(name, origin="" if is_bare and name == written else digest(written))
+    return Unknown.named(name, origin="" if name == written else digest(written))
 
 
 def _is_odata(placeholder: re.Match[str]) -> bool:

@@ -1,5 +1,6 @@
 """Unquoted scalars, typed by YAML 1.1 as gcloud types them: `no` is false and `010` is 8."""
 
+import re
 from functools import cache, lru_cache
 from typing import Any
 
@@ -14,10 +15,9 @@ _WORDS: dict[str, bool | None] = {
     for word in words.split()
     for spelling in (word, word.title(), word.upper())
 } | {"": None}
-_NUMBER_STARTS = frozenset("-+.0123456789")
-# Besides digits: hexadecimal, `1_`, `1.`, `.inf`, `.nan`, and a time in UTC.
-_NUMBER_ENDS = frozenset("0123456789abcdefABCDEF_.nNZ")
-_LONGEST_NUMBER = 400
+_DECIMAL = r"(?:0|[1-9][0-9]{0,99})(\.[0-9]*)?"
+# It may also end as hexadecimal, `1_`, `1.`, `.inf`, `.nan` and a time in UTC do.
+_MAY_BE_NUMBER = r"[^/]{0,399}[0-9a-fA-F_.nNZ]"
 
 
 def new_yaml_1_1() -> Any:
@@ -49,13 +49,11 @@ def construct(text: str, tag: str | None = None) -> object:
 
 @lru_cache(maxsize=4096)
 def resolve(text: str) -> object:
+    """As `construct`, which is too slow for every scalar."""
     if text in _WORDS:
         return _WORDS[text]
-    if text[0] not in _NUMBER_STARTS or text[-1] not in _NUMBER_ENDS:
+    if text[0] not in "-+.0123456789":
         return text
-    if len(text) > _LONGEST_NUMBER or "/" in text:
-        return text
-    whole, point, fraction = text.partition(".")
-    if text.isascii() and (whole + fraction).isdigit() and (whole == "0" or text[0] in "123456789"):
-        return float(text) if point else int(text)
-    return construct(text)
+    if decimal := re.fullmatch(_DECIMAL, text):
+        return float(text) if decimal[1] else int(text)
+    return construct(text) if re.fullmatch(_MAY_BE_NUMBER, text) else text
