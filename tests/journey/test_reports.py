@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.journey.build import RUN_HOST, journey, prose, queue, rule, run_service, service, site
+from tests.journey.build import (
+    RUN_HOST,
+    journey,
+    prose,
+    queue,
+    ref,
+    rule,
+    run_service,
+    service,
+    site,
+)
 
 WITH_TWO_CPUS = """
 resource "google_cloud_run_v2_service" "worker" {
@@ -55,3 +65,11 @@ def test_a_built_in_retry_is_shown_where_it_doubles_the_runs(repo):
     repo.write({"q.yaml": queue(), "map.yaml": site(rule()), "s.yaml": service()})
     flags = ("--queue", "export", "--url", "https://x.test/", "-X", "GET")
     assert "the load balancer tries a GET again on 502 to 504" in prose(repo, "dry-run", *flags)
+
+
+@pytest.mark.parametrize(("path", "listed"), [("/tasks/a", 51), (None, 50)])
+def test_only_a_choice_of_routes_cuts_the_backends_short(repo, path, listed):
+    split = [{"backendService": ref(f"b{number}"), "weight": 1} for number in range(51)]
+    wide = rule(service=None, routeAction={"weightedBackendServices": split})
+    repo.write({"q.json": queue(path=path), "map.json": site(wide)})
+    assert len(journey(repo)["backends"]) == listed

@@ -2,6 +2,8 @@
 
 import pytest
 
+from trafficlint.output.terminal import Paint
+
 NAME = "projects/shop/locations/us-central1/queues/mail"
 ACCOUNT = {"serviceAccountEmail": "tasks@shop.iam.gserviceaccount.com"}
 BOTH_LIMITS = """
@@ -220,3 +222,22 @@ def test_a_task_whose_request_is_under_a_strange_key_is_refused(repo):
 def test_the_overview_says_why_a_figure_is_missing(repo):
     result = repo.write({"queue.yaml": "queue:\n- name: a\n  rate: 40000/m\n"}).run("dry-run")
     assert "? a placeholder, or a value that is refused" in result.out
+
+
+def test_settings_that_need_a_look_are_yellow(repo, monkeypatch):
+    monkeypatch.setattr(Paint, "for_stream", lambda stream=None: Paint(enabled=True))
+    entry = "name: q, rate: '${RATE}', bucket_size: 0"
+    repo.write({"queue.yaml": f"queue: [{{{entry}}}]"})
+    lines = repo.run("dry-run", "--set", "max_doublings=3").out.splitlines()
+    yellow = [line.split()[0] for line in lines if "\x1b[33m" in line]
+    assert yellow == ["rate", "bucket_size", "max_doublings"]
+
+
+@pytest.mark.parametrize(
+    ("length", "shares_line"), [(24, [True, True]), (25, [True, False]), (26, [False, False])]
+)
+def test_a_long_name_gets_a_line_of_its_own_in_the_overview(repo, length, shares_line):
+    name = "q" * length
+    repo.write({"queue.yaml": f"queue: [{{name: {name}, rate: 1/s, target: w}}]"})
+    lines = [line.split() for line in repo.run("dry-run").out.splitlines()]
+    assert [line != [name] for line in lines if name in line] == shares_line

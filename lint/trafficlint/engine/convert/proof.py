@@ -68,7 +68,10 @@ def _read_back(pairs: Sequence[Pair], format: str) -> Iterator[str]:
     complaints = {resource: discreet(finding).message for finding, resource in document.findings}
     copies = [queue for resource in document.resources for queue in queues_of(resource)]
     if len(copies) != len(pairs):
-        yield f"the {format} would not define each queue once: {series([*complaints.values()])}"
+        names = {copy.name for copy in copies}
+        lost = series([source.title for source, _ in pairs if source.name not in names])
+        fault = f"{lost or 'the queues'} cannot be written as {format}"
+        yield "; ".join([fault, *complaints.values()])
         return
     for (source, _), copy in zip(pairs, copies, strict=True):
         if reason := complaints.get(copy.resource) or next(_differences(source, copy), ""):
