@@ -27,15 +27,19 @@ GUIDE_PLACEHOLDER = (
 )
 # Up to the end of the variable's name, then any default or filter, then the closing brackets.
 _PARTS = r"^([${(<%= -]*[\w.-]*)(.*?)([ -]*(?:\}\}?|\)|%?>)|)$"
-_OPENINGS = ("$", "{{", "<", "_")
 _ODATA_SEGMENTS = ("batch", "count", "metadata", "ref", "value")
 _SECRET_VARIABLE = r"(?i)auth|cookie|cred|key|pass|pw|secret|sig|token"
 _LOGIC = r"(?m)^[^#\n]*?(\{%[-+ ]|%\{~? *(?:if|for)\b|<%[- ]|\{\{-? *(?:if|range|with|end)\b)"
 
 
+def _has(opening: str, text: str) -> bool:
+    """A search for one character is thirty times faster, and usually settles it."""
+    return opening[0] in text and opening in text
+
+
 def has_logic(text: str) -> bool:
     """Whether loops or conditions decide the file's structure."""
-    return ("%" in text or "{{" in text) and re.search(_LOGIC, text) is not None
+    return ("%" in text or _has("{{", text)) and re.search(_LOGIC, text) is not None
 
 
 def _name(placeholder: re.Match[str], source: Source) -> str:
@@ -87,7 +91,7 @@ def _pattern(variables: Mapping[str, str]) -> str:
 def find_pieces(source: Source, variables: Mapping[str, str]) -> list[Piece] | None:
     """The text cut at its placeholders, or None if it has none."""
     text, done = source.text, 0
-    if not (variables or any(opening in text for opening in _OPENINGS)):
+    if not (variables or any(_has(opening, text) for opening in ("$", "{{", "<", "_"))):
         return None
     pieces: list[Piece] = []
     for match in re.finditer(_pattern(variables), text, re.ASCII):

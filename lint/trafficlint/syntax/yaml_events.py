@@ -38,8 +38,8 @@ def _list(anchor: Any, tag: Any, _: Any, start: Any, end: Any, is_flow: bool) ->
     return LIST, start.index, end.index, "", is_flow, anchor, tag
 
 
-def _end(start: Any, end: Any) -> Event:
-    return END, start.index, end.index, "", None, None, None
+def _end(_: Any, end: Any) -> Event:
+    return END, 0, end.index, "", None, None, None
 
 
 def _alias(anchor: str, start: Any, end: Any) -> Event:

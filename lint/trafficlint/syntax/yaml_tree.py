@@ -130,7 +130,7 @@ class _Builder:
     def fill_mapping(self, node: Node, is_flow: object, depth: int) -> None:
         fields: dict[str, Node] = {}
         merged: list[Node] = []
-        next_event, child = self.next_event, node
+        next_event, source, child = self.next_event, self.source, node
         while True:
             kind, start, end, text, _, anchor, _ = key = next_event()
             if kind is SCALAR and anchor is None:
@@ -143,7 +143,15 @@ class _Builder:
                 # A key is named as it is written, whatever its type.
                 text = self.anchored[anchor][1] if anchor else ""
                 name = text or self.text[start:end]
-            child = self.value(next_event(), depth, name, start, end)
+            kind, first, last, text, style, anchor, tag = event = next_event()
+            # Half of all nodes are such scalars, so they skip the call of `value`.
+            if kind is SCALAR and anchor is None and tag is None:
+                child = Node(
+                    text if style else resolve(text), source, first, last, name, start, end
+                )
+                self.values += 1
+            else:
+                child = self.value(event, depth, name, start, end)
             if name == "<<":
                 self.parsed.anchors.append(("a merge key", child.key_span))
                 merged += child.items or [child]
