@@ -90,6 +90,10 @@ def test_a_map_has_the_same_behaviour_as_its_api_twin(repo):
         (url_map("hostRules: []"), "unknown-field", 7, "did you mean `hostRule`?"),
         (url_map(service="{name: a, external: b}"), "invalid-value", 6, "set together"),
         (url_map(service="{namespace: a}"), "missing-field", 6, "`name` or `external`"),
+        (url_map(service="{name: a, name: b}"), "duplicate-key", 6, "set twice"),
+        (url_map("defaultRouteAction: 5"), "invalid-value", 7, "a mapping"),
+        (url_map("colours: [{a: b}]"), "unknown-field", 7, "colours"),
+        (url_map(service="{name: [a]}"), "invalid-value", 6, "`name`"),
         (url_map(service="{nmae: a}"), "unknown-field", 6, "nmae"),
         (url_map().replace("  location: global\n", ""), "missing-field", 4, "`location`"),
         (compute("URLMap", "site", f"defaultService: {LINK}"), "invalid-value", 6, "a mapping"),
@@ -230,3 +234,87 @@ def test_a_mesh_gathers_its_routes(repo):
     assert repo.failures() == []
     answer = repo.json("dry-run", "--map", "main-v2", "--url", "xds:///wallet/a.B/C")
     assert answer["backends"][0]["name"] == "web-v2"
+
+
+def test_only_an_error_claims_that_the_cluster_refuses(repo):
+    repo.write({"a.yaml": url_map("zzz: 1\nhostRules: []")})
+    labels = {f["severity"]: f["label"] for f in repo.findings(rule="unknown-field")}
+    assert labels.pop("error") == "the cluster refuses this"
+    assert "refuses" not in labels["warning"]
+
+
+def test_only_the_specs_placeholders_are_listed_as_unknown(repo):
+    text = compute("BackendService", "web", "timeoutSec: ${WAIT}", metadata=", uid: '${UID}'")
+    out = repo.write({"a.yaml": text}).run("check").out
+    assert ("${WAIT}" in out, "${UID}" in out) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("more", "settings", "place"),
+    [
+        ("projectRef: {external: projects/own}", 'project = "set"', "--project=own --location=us-east1"),
+        ("", 'project = "set"', "--project=set --location=us-east1"),
+        ("", "", '"$1" --location=us-east1'),
+    ],
+)
+def test_a_queues_project_is_its_own_or_else_the_settings(repo, more, settings, place):
+    text = queue(f"retryConfig: {{maxAttempts: 4}}\n  {more}")
+    repo.write({"a.yaml": text, "trafficlint.toml": settings})
+    assert place in repo.run("convert", "a.yaml", "--to", "gcloud").out
+
+
+def service_with(group):
+    backend = f"backend: [{{group: {{networkEndpointGroupRef: {{name: g}}}}}}]"
+    return f"{compute('BackendService', 'web', backend)}---\n{group}"
+
+
+@pytest.mark.parametrize(
+    ("group", "link"),
+    [
+        (
+            compute("NetworkEndpointGroup", "g", "networkRef: {name: n}", location="us-east1-b"),
+            "zones/us-east1-b/networkEndpointGroups/g",
+        ),
+        (
+            compute("RegionNetworkEndpointGroup", "g", "").replace("location: global", "region: r"),
+            "regions/r/networkEndpointGroups/g",
+        ),
+    ],
+)
+def test_a_reference_has_the_zone_or_region_of_its_object(repo, group, link):
+    twin = {"kind": "compute#backendService", "name": "web", "backends": [{"group": link}]}
+    elsewhere = json.dumps(twin).replace("zones/us", "zones/eu").replace("regions/r", "regions/s")
+    repo.write({"a.yaml": service_with(group), "same.json": twin, "other.json": elsewhere})
+    about_group = [
+        "networkEndpointGroups" in json.dumps(repo.json("diff", old, "a.yaml")["changes"])
+        for old in ("same.json", "other.json")
+    ]
+    assert about_group == [False, True]
+
+
+def test_a_reference_to_two_equally_near_objects_is_unknown(repo):
+    for name in ("one", "two"):
+        repo.write({f"{name}.yaml": compute("BackendService", "web", f"resourceID: {name}")})
+    out = repo.write({"map.yaml": url_map()}).run("dry-run", "--url", "https://a.test/").out
+    assert "which web is meant" in out
+
+
+@pytest.mark.parametrize(("base", "name"), [("resourceID: base", "base"), (None, "patched")])
+def test_a_reference_prefers_an_object_to_a_patch_of_it(repo, base, name):
+    repo.write({"map.yaml": url_map(), "patch.yaml": f"{PATCH}  resourceID: patched\n"})
+    if base:
+        repo.write({"web.yaml": compute("BackendService", "web", base)})
+    assert backend_for(repo, "https://a.test/", "map.yaml") == name
+
+
+def test_another_groups_object_of_the_same_kind_is_not_read(repo):
+    other = url_map().replace("compute.cnrm.cloud.google.com", "example.test")
+    bucket = "apiVersion: storage.cnrm.cloud.google.com/v1beta1\nkind: StorageBucket\n"
+    text = "---\n".join([queue(""), other, bucket, "a: 1\n"])
+    report = repo.write({"a.yaml": text}).json("check")
+    assert [each["kind"] for each in report["resources"]] == ["queue"]
+
+
+def test_a_map_that_only_mentions_the_connector_is_the_apis(repo):
+    repo.write({"a.yaml": f"# was compute.cnrm.cloud\nname: site\ndefaultService: {LINK}"})
+    assert repo.json("check")["checked"] == ["a.yaml"]

@@ -58,6 +58,10 @@ def test_it_behaves_as_its_queue_yaml(repo):
         ),
         (xml(after="<total-storage-limit>1G</total-storage-limit>"), "invalid-value", 7, "top"),
         (xml("<target>a</tagret>"), "syntax-error", 5, "mismatched tag"),
+        (xml().replace("</queue-entries>\n", ""), "syntax-error", 8, "no element found"),
+        ("<queues/>", "syntax-error", 1, "<queue-entries>"),
+        (xml(retries("<task-age-limit>soon</task-age-limit>")), "invalid-value", 5, "soon"),
+        (xml(rate="<rate>1e1s</rate>"), "invalid-value", 4, '"1e1s"'),
         (xml().replace("queue-entries", "queues"), "syntax-error", 2, "<queue-entries>"),
         (
             xml().replace("\n", '\n<!DOCTYPE a [<!ENTITY b SYSTEM "c">]>\n', 1),
@@ -109,3 +113,26 @@ def test_under_another_name_it_is_noted_and_read_when_named(repo):
     repo.write({"queue-live.xml": xml()})
     assert [each["rule"] for each in repo.findings()] == ["unread-definition"]
     assert repo.json("check", "queue-live.xml")["checked"] == ["queue-live.xml"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<queue-entries><total-storage-limit>1G</total-storage-limit></queue-entries>",
+        xml(retries("<task-retry-limit>0</task-retry-limit>")),
+        xml(after="<queue><name>${a}</name><rate>1/s</rate></queue>").replace("mail", "${b}"),
+    ],
+)
+def test_what_javas_tools_take_is_no_error(repo, text):
+    assert "error" not in [severity for _, severity in repo.write({PATH: text}).failures()]
+
+
+def test_a_finding_marks_the_value_after_wide_characters(repo):
+    text = "<queue-entries><!--é--><queue><name>a</name><rate> x </rate></queue></queue-entries>"
+    (finding,) = repo.write({PATH: text}).findings(rule="invalid-value")
+    assert text[finding["column"] - 1 : finding["end_column"] - 1] == "x"
+
+
+def test_a_named_file_that_only_quotes_the_root_is_not_xml(repo):
+    repo.write({"a.yaml": "# Was <queue-entries>\nqueue: [{name: a, rate: 5/s}]"})
+    assert repo.failures("a.yaml") == []

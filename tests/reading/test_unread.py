@@ -143,6 +143,16 @@ def test_a_comment_of_the_files_own_language_waives_the_note(repo):
         ("mail.ts", "const N = 5;\n" + FIREBASE.replace("5", "N"), "5", "6", 1),
         ("app.yaml", f"image: v8\n---\n{INGRESS}  port: 80\n", "80", "81", 1),
         ("app.yaml", f"image: v8\n---\n{INGRESS}", "v8", "v9", 0),
+        ("app.yaml", f"{INGRESS}---\nimage: v8\n", "v8", "v9", 0),
+        ("app.yaml", f"a: 1\n{INGRESS}", "a: 1", "b: 1", 1),
+        ("mail.ts", FIREBASE, "const mail", "const post", 1),
+        ("mail.ts", FIREBASE, 'tasks";', 'tasks"', 0),
+        ("mail.ts", FIREBASE.replace("5}", "5, a: true, b: false}"), "send", "post", 0),
+        ("mail.ts", FIREBASE.replace("5}", "5}, ...{}"), "send", "post", 1),
+        ("README.md", f"{RUNBOOK}\nThen:\n\n```sh\nN=7\n```\n", "N=7", "N=8", 1),
+        ("README.md", f"{RUNBOOK}\nThen:\n\n```sh\nN=7\n```\n", "Then", "Next", 0),
+        ("README.md", "    gcloud tasks queues create a\n\nDone", "create a", "create b", 1),
+        ("README.md", "    gcloud tasks queues create a\n\nDone", "Done", "Over", 0),
         ("README.md", RUNBOOK, "=5", "=6", 1),
         ("README.md", RUNBOOK, "Run this", "Do so", 0),
     ],
@@ -331,3 +341,15 @@ def test_a_route_in_terraform_counts_only_on_google_cloud(repo):
     assert notes(repo) == []
     repo.write({"route.tf": route + 'resource "google_dns_record_set" "www" {}\n'})
     assert notes(repo) == [("route.tf", 2, "note")]
+
+
+def test_the_note_marks_the_first_definition_that_is_no_comment(repo):
+    text = "# gcloud tasks queues create a\ngcloud tasks queues create b --location=l\n"
+    (note,) = repo.write({"a.ps1": text}).findings()
+    assert (note["line"], note["column"], note["end_column"]) == (2, 8, 27)
+
+
+def test_a_sample_does_not_excuse_a_real_resource_beside_it(repo):
+    real = "apiVersion: cloudtasks.gcp.upbound.io/v1beta1\nkind: Queue\n"
+    repo.write({"a.yaml": f"{real}meta.upbound.io/example-id: a\n---\n{real}"})
+    assert len(notes(repo)) == 1
