@@ -252,7 +252,11 @@ def test_only_the_specs_placeholders_are_listed_as_unknown(repo):
 @pytest.mark.parametrize(
     ("more", "settings", "place"),
     [
-        ("projectRef: {external: projects/own}", 'project = "set"', "--project=own --location=us-east1"),
+        (
+            "projectRef: {external: projects/own}",
+            'project = "set"',
+            "--project=own --location=us-east1",
+        ),
         ("", 'project = "set"', "--project=set --location=us-east1"),
         ("", "", '"$1" --location=us-east1'),
     ],
@@ -263,33 +267,25 @@ def test_a_queues_project_is_its_own_or_else_the_settings(repo, more, settings, 
     assert place in repo.run("convert", "a.yaml", "--to", "gcloud").out
 
 
-def service_with(group):
-    backend = f"backend: [{{group: {{networkEndpointGroupRef: {{name: g}}}}}}]"
-    return f"{compute('BackendService', 'web', backend)}---\n{group}"
+def test_a_reference_has_the_zone_of_its_object(repo):
+    backend = "backend: [{group: {networkEndpointGroupRef: {name: g}}}]"
+    group = compute("NetworkEndpointGroup", "g", "networkRef: {name: n}", location="a")
+    repo.write({"a.yaml": f"{compute('BackendService', 'web', backend)}---\n{group}"})
+    for zone in ("a", "b"):
+        backends = [{"group": f"zones/{zone}/networkEndpointGroups/g"}]
+        repo.write(
+            {"b.json": {"kind": "compute#backendService", "name": "web", "backends": backends}}
+        )
+        assert ("not listed" in repo.run("diff", "b.json", "a.yaml").out) == (zone == "b")
 
 
-@pytest.mark.parametrize(
-    ("group", "link"),
-    [
-        (
-            compute("NetworkEndpointGroup", "g", "networkRef: {name: n}", location="us-east1-b"),
-            "zones/us-east1-b/networkEndpointGroups/g",
-        ),
-        (
-            compute("RegionNetworkEndpointGroup", "g", "").replace("location: global", "region: r"),
-            "regions/r/networkEndpointGroups/g",
-        ),
-    ],
-)
-def test_a_reference_has_the_zone_or_region_of_its_object(repo, group, link):
-    twin = {"kind": "compute#backendService", "name": "web", "backends": [{"group": link}]}
-    elsewhere = json.dumps(twin).replace("zones/us", "zones/eu").replace("regions/r", "regions/s")
-    repo.write({"a.yaml": service_with(group), "same.json": twin, "other.json": elsewhere})
-    about_group = [
-        "networkEndpointGroups" in json.dumps(repo.json("diff", old, "a.yaml")["changes"])
-        for old in ("same.json", "other.json")
-    ]
-    assert about_group == [False, True]
+@pytest.mark.parametrize(("region", "code"), [("r", 0), ("s", 1)])
+def test_a_serverless_group_has_a_region_and_names_its_service(repo, region, code):
+    group = compute("RegionNetworkEndpointGroup", "g", "cloudRun: {serviceRef: {name: web}}")
+    twin = "kind: compute#networkEndpointGroup\nname: g\nnetworkEndpointType: SERVERLESS\n"
+    twin += f"region: {region}\ncloudRun: {{service: web}}"
+    repo.write({"a.yaml": group.replace("location: global", "region: r"), "b.yaml": twin})
+    assert repo.run("diff", "b.yaml", "a.yaml").code == code
 
 
 def test_a_reference_to_two_equally_near_objects_is_unknown(repo):

@@ -41,6 +41,16 @@ FIELDS = {
         f"{SERVICE} --network=n": "protocol: HTTP",
         f"{REGIONAL} --enable-cdn": "region: r, protocol: TCP",
         f"{REGIONAL} --protocol=SSL": "region: r, protocol: SSL",
+        f"{REGIONAL} --cache-mode=cache-all-static": (
+            "region: r, protocol: TCP, cdnPolicy: {cacheMode: CACHE_ALL_STATIC}"
+        ),
+        f"{SERVICE} --custom-request-header=a:b --custom-request-header=c:d": (
+            "customRequestHeaders: ['a:b', 'c:d']"
+        ),
+        f"{SERVICE} --health-checks=^:^a:b^c": (
+            "healthChecks: [global/healthChecks/a, global/healthChecks/b^c]"
+        ),
+        f"{SERVICE}; {ADD}; {UPDATE} --timeout=5": f"timeoutSec: 5, backends: [{{{LINK}}}]",
         f"{SERVICE} --iap=enabled": "iap: {enabled: true}",
         f"{SERVICE} --iap=enabled; {UPDATE} --iap=disabled": "iap: {enabled: false}",
         f"{SERVICE} --health-checks=^:^a:b": (
@@ -110,6 +120,16 @@ FIELDS = {
         ),
         f"{PROXY} --ports=80; forwarding-rules update x --global --allow-global-access": (
             f"{TO_PROXY}, portRange: '80', allowGlobalAccess: true"
+        ),
+    },
+    "networkEndpointGroup": {
+        f"{NEG} --region=r --network-endpoint-type=serverless --app-engine-app": (
+            "region: r, networkEndpointType: SERVERLESS, appEngine: {}"
+        ),
+    },
+    "targetHttpProxy": {
+        "target-http-proxies create x --region=r --url-map=m": (
+            "region: r, urlMap: regions/r/urlMaps/m"
         ),
     },
     "targetGrpcProxy": {

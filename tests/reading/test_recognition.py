@@ -123,7 +123,7 @@ VERDICTS = {
     ],
     "url-map": [
         f"{{defaultService: {WEB}, name: m, aa: 1, bb: 2}}",
-        f"{{pathMatchers: [], nmae: m, descripton: a, regoin: r}}",
+        "{pathMatchers: [], nmae: m, descripton: a, regoin: r}",
         "{name: m, defaultService: '${WEB}'}",
         f'a.json <- {{"name": "m", "default_service": "{WEB}"}}',
     ],
@@ -131,7 +131,7 @@ VERDICTS = {
         "{protocol: HTTP, connectionDraining: {}, cdnPolicy: {maxTtl: 5}}",
         "{name: s, cdnPolicy: {maxTtl: 5}}",
         "{loadBalancingScheme: INTERNAL, ports: [80], protocol: TCP, name: s, backends: []}",
-        f'a.json <- {{"name": "s", "health_checks": ["global/healthChecks/h"]}}',
+        'a.json <- {"name": "s", "health_checks": ["global/healthChecks/h"]}',
     ],
     "forwarding-rule": ["{loadBalancingScheme: INTERNAL, ports: ['80'], name: f, aa: 1}"],
     "queue": ["{name: projects/p/locations/l/queue/q, rateLimits: {maxBurstSize: 5}}"],
@@ -142,7 +142,7 @@ VERDICTS = {
         f"kind: compute#backendService{BROKEN}",
         f"name: {NAME}{BROKEN}",
         f"queues:\n- name: {NAME}{BROKEN}",
-        f"retryConfig:\n  maxDoublings: 1\n  aa: 2{BROKEN}",
+        f"retryConfig:\n  uriOverride: 1\n  aa: 2{BROKEN}",
         f"retryConfig:\n  maxAttempts: 1{BROKEN}",
         f"queue:\n- name: a\n  bucket_size: 5\n  aa: 1{BROKEN}",
         f"queue:\n- name: a\n  target: b{BROKEN}",
@@ -150,7 +150,7 @@ VERDICTS = {
         f"kind: a\nitems:\n- pathMatchers: []{BROKEN}",
         f"name: ${{A}}\ndefaultService: {WEB}\nhostRules: ${{B}} ]: [",
     ],
-    "unread-definition": [f"name: m\ndefaultService: {WEB}\n${{RULES}}\n- a"],
+    "unread-definition": [f"name: m\ndefaultService: {WEB}\n${{KEY}} a\nb: c"],
     'looks like a URL map, but has the `kind` "Map"; --kind url-map checks it as one': [
         "{kind: Map, pathMatchers: []}",
         "queue.yaml <- {kind: Map, pathMatchers: []}",
@@ -166,7 +166,7 @@ VERDICTS = {
         "{name: s, backends: [{description: a}]}",
         "{httpRequest: {headers: {}}}",
         "{defaultService: '${WEB}'}",
-        "{loadBalancingScheme: INTERNAL, ports: ['80'], aa: 1, bb: 2, name: f, description: d, cc: 3, dd: 4}",
+        "{loadBalancingScheme: INTERNAL, ports: ['80'], aa: 1, bb: 2, name: f, id: 1, cc: 3}",
         "{ports: ['80'], target: a, name: f, hostRules: 1, aa: 1}",
         "{pathMatchers: [], nmae: m, descripton: a, regoin: r, tesst: []}",
         "queue: []",
@@ -268,5 +268,5 @@ def test_a_cloud_tasks_file_may_use_snake_case_in_yaml_too(repo):
 
 
 def test_a_file_that_does_not_parse_says_that_the_rest_is_unchecked(repo):
-    (finding,) = repo.write({"a.yaml": f"name: {NAME}{BROKEN}"}).findings()
+    (finding,) = repo.write({"a.json": f'{{"name": "{NAME}", "a": "\\q"}}'}).findings()
     assert finding["help"] == "nothing else in the file is checked until it parses"

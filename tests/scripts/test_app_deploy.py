@@ -12,6 +12,13 @@ APP = {"web/app.yaml": "runtime: python312\n", "web/queue.yaml": "queue:\n- {nam
         ("cd web\ngcloud app deploy", {}, 1),
         ("gcloud app deploy web/app.yaml\n# gcloud app deploy web/queue.yaml", {}, 1),
         ("gcloud app deploy other/app.yaml", {}, 0),
+        ("gcloud app deploy other/app.yaml\ngcloud app deploy web/app.yaml", {}, 1),
+        (
+            "gcloud app deploy web/app.yaml",
+            {"web/queue.yaml": "queue: [] # queue.yaml\na: queue.yaml"},
+            1,
+        ),
+        ("gcloud app deploy web/app.yaml", {"web/old.yaml": b"\xff\xff\xff"}, 1),
         ("gcloud app deploy web/app.yaml\ngcloud app deploy web/queue.yaml", {}, 0),
         ("gcloud app deploy web/*.yaml", {}, 0),
         ('gcloud app deploy web/app.yaml "$@"', {}, 0),
@@ -34,6 +41,7 @@ def test_the_note(repo, script, others, notes):
         ("cp web/prod-queue.yaml web/queue.yaml\ngcloud app deploy web/queue.yaml", 0),
         ("gcloud app deploy web/app.yaml web/queue.yaml", 0),
         ("gcloud app deploy other/prod-queue.yaml", 0),
+        ("echo 'runtime: go' > web/prod-queue.yaml\ngcloud app deploy web/prod-queue.yaml", 0),
     ],
 )
 def test_a_queue_file_under_another_name(repo, script, errors):

@@ -7,6 +7,10 @@ import pytest
 USE = "QUEUES create mail --max-attempts=$N"
 COMPUTE = "gcloud compute"
 SERVICE = f"{COMPUTE} backend-services create web --global"
+API = "https://cloudtasks.googleapis.com/v2/projects/p/locations/l"
+KEY = "gcloud tasks cmek-config update --location=l"
+FULL_KEY = "projects/p/locations/l/keyRings/r/cryptoKeys/k"
+PAUSE, SET = "QUEUES pause mail", "QUEUES update mail --max-attempts=3"
 MAP = f"{COMPUTE} url-maps create site --default-service=web"
 
 
@@ -83,6 +87,27 @@ def diff(repo, text, files=None):
         "ssh host 'QUEUES update mail --max-attempts=«5|6»'",
         "curl -X POST https://cloudtasks.googleapis.com/v2/projects/p/locations/l/queues/«a|b»:purge",
         "QUEUES create mail --max-attempts=«5|6»; a=(b",
+        f"{MAP} --flags-file=«a|b».yaml",
+        f"echo «a|b» > f; {MAP} --flags-file=f",
+        f"{SERVICE} --tls-settings=«a|b»",
+        f"{SERVICE} --timeout=«P1D|P2D»",
+        f"{SERVICE} --iap=enabled,«a|b»",
+        f"{SERVICE} --region=«a|b»",
+        f"{COMPUTE} network-endpoint-groups update n --zone=z --add-endpoint=«a|b»",
+        f"{COMPUTE} url-maps «$A|$B» site",
+        "QUEUES purge «mail|post»",
+        "QUEUES create «--quiet|--location=l»",
+        f"curl -X PATCH '{API}/queues/q?updateMask='«$A|$B» -d \"$BODY\"",
+        "case $1 in «a|b») QUEUES create mail;; c) true;; esac",
+        "case $1 in c) true;; «a|b») QUEUES create mail;; esac",
+        f"curl -X PATCH {API}/queues/q?updateMask=«$A|$B» -d '{{}}'",
+        f"curl -X PATCH {API}/queues/q?updateMask=$MASK -d «$A|$B»",
+        f"{KEY} --kms-keyring=r --kms-key-name=k --project=«a|b»",
+        f"{KEY} --kms-key-name=k --kms-project=«a|b»",
+        f"{KEY} «--clear-kms-key|$FLAGS»",
+        f"{PAUSE}; «sleep 60; {SET}|{SET}; sleep 60»; QUEUES resume mail",
+        f"QUEUES create mail; «{PAUSE}; QUEUES resume mail; |»{PAUSE}",
+        "«|QUEUES create mail; QUEUES delete mail»",
     ],
 )
 def test_a_change_is_never_missed(repo, text):
@@ -111,6 +136,14 @@ def test_a_change_is_never_missed(repo, text):
         f"{COMPUTE} backend-services update web --global --timeout=1 --description=«a|b»",
         f"{COMPUTE} instances create «a|b»; {MAP}",
         "echo 'run: QUEUES update mail --max-attempts=«5|6»'",
+        f"{SERVICE} «--tls-settings=a --description=b|--description=c --tls-settings a»",
+        f"{SERVICE} --health-checks=h«| --global-health-checks»",
+        f"{KEY} --kms-key-name=«k --kms-keyring=r|{FULL_KEY}» --project=p",
+        f"{KEY} --clear-kms-key«| --quiet»",
+        "case $1 in up) QUEUES create mail;; «help|usage») true;; esac",
+        f"«f=a|f=b»; echo 1 > $f; {MAP} --flags-file=$f",
+        "«source $A|source $B»; QUEUES purge mail --location=l",
+        "source «$A|$B»; QUEUES create mail --max-attempts=3",
     ],
 )
 def test_other_edits_are_no_change(repo, text):

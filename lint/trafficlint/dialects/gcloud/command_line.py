@@ -126,32 +126,37 @@ class CommandLine:
 
     def partial_text(self, name: str) -> Text | None:
         value = self.value(name)
-        return self.node(value).partial_text if value else None
+        return self.text_in(value) if value else None
 
-    def text(self, name: str) -> str | None:
+    def text(self, name: str) -> str:
+        """Empty unless it is known."""
         value = self.value(name)
-        return known(value) if value else None
+        return (known(value) or "") if value else ""
 
-    def choice(self, name: str) -> str | None:
-        text = self.text(name)
-        return text and as_enum(text)
+    def choice(self, name: str) -> str:
+        return as_enum(self.text(name))
 
     def span(self, value: Value) -> Span:
         source, start, end = span = self.texts.span(*extent(value))
         text = source.text
         # A fix that quotes the value then replaces the quotes too.
-        if start and text[start - 1] in "'\"" and text[end : end + 1] == text[start - 1]:
+        if text[start - 1 : start] + text[end : end + 1] in ("''", '""'):
             return Span(source, start - 1, end + 1)
         return span
 
-    def node(self, value: Value, option: Option | None = None) -> Node:
+    def text_in(self, value: Value) -> Text:
         text = text_of(value)
         if isinstance(text, Unknown):
-            text = text._replace(optional=False)
-        source, start, end = self.span(value)
+            return text._replace(optional=False)
+        if text:
+            return text
         # An empty variable is nearly always one that the user fills in before a run.
-        if text == "" and (used := re.compile(r'"?(\$\{?\w+\}?)').match(source.text, start)):
-            text = Unknown.named(used[1])
+        source, start, _ = self.span(value)
+        used = re.compile(r'"?(\$\{?\w+\}?)').match(source.text, start)
+        return Unknown.named(used[1]) if used else ""
+
+    def node(self, value: Value, option: Option | None = None) -> Node:
+        text, (source, start, end) = self.text_in(value), self.span(value)
         if option and option.key.source is source:
             return Node(text, source, start, end, option.name, option.key.start, option.key.end)
         return Node(text, source, start, end)

@@ -54,7 +54,7 @@ def _table(line: CommandLine, command: list[str]) -> Table | None:
         return None
     if protocol:
         return tables.health_check(protocol[0])
-    if cookie := tables.COOKIES.get(line.choice("--session-affinity") or ""):
+    if cookie := tables.COOKIES.get(line.choice("--session-affinity")):
         return tables.SERVICE | cookie
     return _TABLES.get(group)
 
@@ -136,7 +136,7 @@ def _scope(call: Invocation, command: list[str]) -> Text:
         return tables.GLOBAL
     scope = _SCOPE_PROPERTIES[command[1]]
     place = call.setting(f"compute/{scope}")
-    return join([f"{scope}s/", line.node(place).partial_text or "", "/"]) if place else ""
+    return join([f"{scope}s/", line.text_in(place), "/"]) if place else ""
 
 
 def _read_fields(

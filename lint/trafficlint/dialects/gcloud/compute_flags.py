@@ -34,8 +34,7 @@ def reference(collection: str, default: _Scope = lambda line: "") -> Reader:
     """`default` gives the scope of a bare name."""
 
     def read(line: CommandLine, option: Option, value: Value) -> Node:
-        node = line.node(value, option)
-        name = node.partial_text or ""
+        node, name = line.node(value, option), line.text_in(value)
         if "/" in filled(name):
             return node
         scope = place_of(line, option.name) or default(line)
@@ -72,9 +71,9 @@ def port_ranges(text: str) -> list[range]:
 def _port_range(line: CommandLine, option: Option, value: Value) -> Node:
     """Several ports make a range for a proxy, and may make a list for a backend service."""
     node = line.node(value, option)
-    if node.unknown or (node.text or "").replace("-", "", 1).isdecimal():
+    if node.text is None or re.fullmatch(r"\d+(-\d+)?", node.text):
         return node
-    ranges = port_ranges(node.text or "")
+    ranges = port_ranges(node.text)
     if len(ranges) == 1 and "--backend-service" not in line:
         return node.holding(f"{ranges[0].start}-{ranges[0].stop - 1}")
     return node.holding(line.unknown(option))

@@ -108,7 +108,7 @@ def check(line: CommandLine, command: str) -> None:
     if command in _REQUIRED:
         _need(line, _REQUIRED[command])
     for name in _PERCENTAGES:
-        value, text = line.value(name), line.text(name) or ""
+        value, text = line.value(name), line.text(name)
         if value and text.isdecimal() and float(text) > 100:
             message = f"`{name}` is {text}, above the maximum of 100"
             line.refuse(line.span(value), message, "give a percentage", rule=RuleId.OUT_OF_RANGE)
@@ -198,7 +198,7 @@ def _forwarding_rule(line: CommandLine) -> None:
             _forbid(line, line.get("--region"), f"with the scheme {scheme}", "give `--global`")
         elif scheme == "INTERNAL":
             _forbid(line, line.get("--port-range"), "with the scheme INTERNAL", "use `--ports`")
-    ranges = tables.port_ranges(line.text("--ports") or "")
+    ranges = tables.port_ranges(line.text("--ports"))
     if ports and len(ranges) > 1 and line.get(*tables.PROXY_TARGETS) and scheme != "INTERNAL":
         message = f"a proxy takes one range of ports, and {quote(line.text('--ports'))} has a gap"
         line.refuse(ports.key, message, "make a forwarding rule for each port")
@@ -209,10 +209,10 @@ def _endpoint_group(line: CommandLine) -> None:
     if option is None and line.is_open:
         return
     kind = line.choice(option.name) if option else "GCE_VM_IP_PORT"
-    scopes = _GROUP_SCOPES.get(kind or "", [scope])
+    scopes = _GROUP_SCOPES.get(kind, [scope])
     if scope and scope not in scopes:
         wanted = series([_SCOPE_FLAGS[each] for each in scopes], "or")
-        shown = str(kind).lower().replace("_", "-")
+        shown = kind.lower().replace("_", "-")
         message = f"a group of the {'' if option else 'default '}type {shown} needs {wanted}"
         is_serverless = not option and any(line.get(*names) for names in _SERVERLESS)
         help = "add `--network-endpoint-type=serverless`" if is_serverless else "change one of them"
@@ -235,7 +235,7 @@ def _implied_scope(line: CommandLine) -> None:
         )
     names = ["--target-http-proxy", "--target-https-proxy"]
     # A passthrough load balancer may use a global health check.
-    if (line.choice(_SCHEME) or "").endswith("_MANAGED"):
+    if line.choice(_SCHEME).endswith("_MANAGED"):
         names.append("--health-checks")
     option = line.get(*names)
     if _scope(line) != "regions" or not (option and option.value):
@@ -283,7 +283,7 @@ def check_backend(line: CommandLine, mode: str | None, *, is_new: bool) -> None:
     elif mode == "UTILIZATION":
         help = "leave the mode out for a serverless group, and else use RATE or CONNECTION"
         _forbid(line, line.get("--network-endpoint-group"), "in the mode UTILIZATION", help)
-    elif mode == "IN_FLIGHT" and duration not in (None, "LONG"):
+    elif mode == "IN_FLIGHT" and duration not in ("", "LONG"):
         _forbid(line, line.get("--traffic-duration"), "in the mode IN_FLIGHT, unless it is LONG")
     elif mode == "IN_FLIGHT":
         _need(line, ["--traffic-duration"], "the mode IN_FLIGHT")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from trafficlint.dialects.api import JSON_BODY, YAML_BODY
-from trafficlint.dialects.document import Document
+from trafficlint.dialects.document import Document, Unmodelled
 from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.documents import is_broken, load_content
 from trafficlint.dialects.gcloud.flags import leave_open, put
@@ -31,7 +31,7 @@ from trafficlint.model.resource import Origin, Resource
 from trafficlint.rule_ids import RuleId
 from trafficlint.shape.schema import load_schema
 from trafficlint.source import Span
-from trafficlint.tree import Node, Unknown, digest, join
+from trafficlint.tree import REST, Node, Unknown, digest, join
 from trafficlint.wording import closest, quote
 
 _BODY_OPTIONS = ("-d", "--data", "--data-ascii", "--data-binary", "--data-raw", "--json")
@@ -43,7 +43,8 @@ class _Request(NamedTuple):
     verb: str
     # The resource's name: the URL from `projects/` on.
     name: Value
-    mask: Value | None
+    # Empty without one.
+    mask: Value
     # What the body may be. None without one, and empty if it is not known.
     body: Binding | None
 
@@ -52,11 +53,12 @@ def read_command(call: Invocation, words: list[Value], url: Value) -> None:
     request, line = _request(words, url, call.state), call.line
     call.name = f"curl {request.verb}" if request.verb.isalpha() else "curl"
     line.operands = [request.name]
-    line.body = of_contents(call.state, request.body or ()), request.mask and text_of(request.mask)
-    name = line.node(with_placeholders(request.name, line.facts.variables))
+    line.body = of_contents(call.state, request.body or ()), text_of(request.mask)
+    written = with_placeholders(request.name, line.facts.variables)
+    name = line.node(written)
     is_creation = reference_in(name).name == "queues"
     if is_creation:
-        name = name.holding(join([name.partial_text or "", "/", Unknown.named("QUEUE")]))
+        name = name.holding(join([line.text_in(written), "/", Unknown.named("QUEUE")]))
     if operation := SWITCHED.get(request.verb.lower()):
         resource = _kind_of(name)(line.block({"name": name}), Origin(JSON_BODY, line.facts))
         call.record(Document([resource]), operation)
@@ -88,7 +90,7 @@ def _request(words: list[Value], url: Value, state: State) -> _Request:
     parameters = [split(each, "=", 1) for part in query for each in split(part, "&")]
     masks = (p[-1] for p in parameters if known(p[0]) in ("updateMask", "update_mask", None))
     method = method or ("GET" if body is None else "POST")
-    return _Request(method, name, joined(masks, ",") or None, body)
+    return _Request(method, name, joined(masks, ","), body)
 
 
 def _body(parts: list[Value], state: State) -> Binding:
@@ -112,12 +114,17 @@ def _read_change(call: Invocation, request: _Request, name: Node, *, is_creation
     if not (is_creation and node["name"]):
         put(node, "name", name)
     document = document._replace(resources=[kind(node, origin)], skipped=None)
-    if request.mask and text_of(request.mask):
-        mask, findings = _read_mask(request.mask, kind, line.span(request.mask))
-        line.findings += _outside_mask(node, mask) if mask else findings
-        call.record(document, Operation.UPDATE, mask or [path for path, _ in _written_paths(node)])
-    else:
+    mask = text_of(request.mask)
+    if not mask or (isinstance(mask, Unknown) and node[REST].unknown):
         call.record(document, Operation.CREATE if is_creation else Operation.REPLACE)
+        return
+    at = line.span(request.mask)
+    if isinstance(mask, Unknown):
+        key = f"the update mask of {call.title}"
+        call.note(Unmodelled(key, at, digest(mask), "only a run can show it"))
+    paths, findings = _read_mask(request.mask, kind, at)
+    line.findings += _outside_mask(node, paths) if paths else findings
+    call.record(document, Operation.UPDATE, paths or [path for path, _ in _written_paths(node)])
 
 
 def _load_body(

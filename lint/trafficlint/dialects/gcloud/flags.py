@@ -8,7 +8,7 @@ from trafficlint.dialects.gcloud.command_line import CommandLine, Option, as_enu
 from trafficlint.dialects.gcloud.steps import Path
 from trafficlint.dialects.gcloud.values import Value, known, opening, split, text_of, trimmed
 from trafficlint.syntax.durations import UNIT_SECONDS
-from trafficlint.tree import INVALID, REST, Node, Unknown
+from trafficlint.tree import INVALID, REST, Node, Unknown, filled
 from trafficlint.wording import quote, series
 
 Reader: TypeAlias = Callable[[CommandLine, Option, Value], Node]
@@ -37,9 +37,9 @@ def opaque(line: CommandLine, option: Option, value: Value) -> Node:
 
 def seconds(line: CommandLine, option: Option, value: Value) -> Node:
     """gcloud takes more forms, which are left unknown."""
-    node = line.node(value, option)
-    if node.text and re.fullmatch(r"[0-9]{1,12}|([0-9]{1,12}[smhd]){1,4}", node.text):
-        times = re.findall(r"([0-9]+)([smhd]?)", node.text)
+    node, text = line.node(value, option), filled(text_of(value), "X")
+    if re.fullmatch(r"[0-9]{1,12}|([0-9]{1,12}[smhd]){1,4}", text):
+        times = re.findall(r"([0-9]+)([smhd]?)", text)
         return node.holding(sum(int(amount) * UNIT_SECONDS[unit or "s"] for amount, unit in times))
     return node.holding(node.unknown or line.unknown(option))
 
@@ -122,18 +122,25 @@ def _read_value(line: CommandLine, option: Option, read: Reader) -> Node:
     return line.block(INVALID, option)
 
 
-def headers(line: CommandLine, option: Option) -> Iterator[tuple[Option, Value, Value | None]]:
-    """Each use of a NAME:VALUE flag, with the name and, if it has a colon, the value."""
+class Header(NamedTuple):
+    """One use of a NAME:VALUE flag. `value` is None if no colon is to be seen."""
+
+    use: Option
+    whole: Value
+    name: Value
+    value: Value | None
+
+    def refuse(self, line: CommandLine) -> None:
+        # The text may hold a token, so it is not repeated.
+        message = f"`{self.use.name}` takes NAME:VALUE"
+        line.refuse(line.span(self.whole), message, "put a colon between the two")
+
+
+def headers(line: CommandLine, option: Option) -> Iterator[Header]:
     for use in line.uses[option.name]:
         if use.value is not None:
             name, *value = split(use.value, r":\s*", 1)
-            yield use, name, value[0] if value else None
-
-
-def refuse_header(line: CommandLine, use: Option, name: Value) -> None:
-    # The text may hold a token, so it is not repeated.
-    message = f"`{use.name}` takes NAME:VALUE"
-    line.refuse(line.span(use.value or name), message, "put a colon between the two")
+            yield Header(use, use.value, name, value[0] if value else None)
 
 
 def pairs(

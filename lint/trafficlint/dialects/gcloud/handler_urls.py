@@ -39,10 +39,9 @@ def _described(state: State, words: Sequence[Value]) -> Reference | None:
     if not (gcloud and (command := gcloud.command_among(_COMMANDS))):
         return None
     line = gcloud.parsed(command, {"--gen2": "switch"}, state, Facts())
-    field = re.fullmatch(r"(?:value|get)\((.*)\)", line.text("--format") or "")
+    field = re.fullmatch(r"(?:value|get)\((.*)\)", line.text("--format"))
     if not (line.operands and field and field[1] in _URL_FIELDS):
         return None
     name, collection = text_of(line.operands[0]), _URL_FIELDS[field[1]]
-    return Reference(
-        name, collection, project=line.text("--project"), location=line.text("--region")
-    )
+    project, region = line.text("--project") or None, line.text("--region") or None
+    return Reference(name, collection, project=project, location=region)

@@ -53,7 +53,7 @@ class Invocation:
     @property
     def project(self) -> Text | None:
         value = self.line.value("--project") or self.setting("core/project")
-        return self.line.node(value).partial_text if value else None
+        return self.line.text_in(value) if value else None
 
     def build(self, kind: type[Resource], root: Node, origin: Origin) -> Document:
         name = root["name"]

@@ -170,9 +170,8 @@ def refuse_choices(line: CommandLine, command: str, reported: Container[int]) ->
     names = flags_of(command, line.track) or {}
     for name in line.uses:
         takes = names.get(name, "")
-        value = line.value(name) if isinstance(takes, list) else None
-        text = value and known(value)
-        if value and text and as_enum(text) not in map(as_enum, takes):
+        text = line.text(name) if isinstance(takes, list) else ""
+        if text and (value := line.value(name)) and as_enum(text) not in map(as_enum, takes):
             at = line.span(value)
             offsets.add(at.start)
             if at.start not in reported:

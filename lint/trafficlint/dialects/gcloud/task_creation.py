@@ -10,7 +10,7 @@ from trafficlint.dialects.gcloud.origins import of_word
 from trafficlint.dialects.gcloud.values import Value, known, opening
 from trafficlint.kinds.task import Task
 from trafficlint.model.resource import Origin
-from trafficlint.tree import INVALID, REST, Node, Text, Unknown, digest, filled, join
+from trafficlint.tree import INVALID, REST, Node, Unknown, digest, filled, join
 
 _OIDC = ("--oidc-service-account-email", "--oidc-token-audience")
 _OAUTH = ("--oauth-service-account-email", "--oauth-token-scope")
@@ -26,14 +26,14 @@ def _body(line: CommandLine, option: Option, value: Value) -> Node:
 
 def _headers(line: CommandLine, option: Option, value: Value) -> Node:
     headers: dict[str, Node] = {}
-    for use, key, content in flags.headers(line, option):
-        name = known(key)
-        if name and content:
-            headers[name] = line.node(content, Option(name, content, line.span(key)))
-        elif known(use.value or key) is None:
-            headers[REST] = line.block(line.unknown(use, optional=True), use)
+    for each in flags.headers(line, option):
+        name = known(each.name)
+        if name and each.value:
+            headers[name] = line.node(each.value, Option(name, each.value, line.span(each.name)))
+        elif known(each.whole) is None:
+            headers[REST] = line.block(line.unknown(each.use, optional=True), each.use)
         else:
-            flags.refuse_header(line, use, key)
+            each.refuse(line)
     return line.block(headers, option)
 
 
@@ -92,7 +92,7 @@ def _name(call: Invocation) -> Node:
     line = call.line
     line.mark_read("--queue")
     node = line.node(line.operands[0]) if line.operands else line.block(_CHOSEN_ID)
-    task: Text = node.partial_text or ""
+    task = line.text_in(line.operands[0]) if line.operands else _CHOSEN_ID
     queue = line.partial_text("--queue") or Unknown.named("QUEUE")
     if "/" in filled(task):
         return node

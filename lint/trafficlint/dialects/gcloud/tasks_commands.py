@@ -51,7 +51,7 @@ def _root(call: Invocation, name: Node, *path: Text) -> Node:
 def queue(call: Invocation, verb: str) -> None:
     line = call.line
     name = line.node(line.operands[0])
-    root = _root(call, name, "/queues/", name.partial_text or "")
+    root = _root(call, name, "/queues/", line.text_in(line.operands[0]))
     if verb in SWITCHED:
         operation, mask = SWITCHED[verb], []
     else:
@@ -64,13 +64,13 @@ def queue(call: Invocation, verb: str) -> None:
     call.record(call.build(Queue, root, origin), operation, mask)
 
 
-def _full_key(call: Invocation, key: Node) -> Node:
+def _full_key(call: Invocation, key: Text) -> Text:
     """A key's name may be given in parts."""
     flag_names = ("--kms-keyring", "--location", "--kms-project")
     ring, location, owner = map(call.line.partial_text, flag_names)
-    if "/" not in str(key.value) and ring and location:
-        tail = ("/keyRings/", ring, "/cryptoKeys/", key.partial_text or "")
-        return key.holding(tasks_flags.full_name(owner or call.project, location, *tail))
+    if "/" not in str(key) and ring and location:
+        tail = ("/keyRings/", ring, "/cryptoKeys/", key)
+        return tasks_flags.full_name(owner or call.project, location, *tail)
     return key
 
 
@@ -80,7 +80,7 @@ def cmek(call: Invocation) -> None:
     root = _root(call, line.block(None), "/cmekConfig")
     option = line.get("--kms-key-name")
     if option and option.value:
-        key = _full_key(call, line.node(option.value, option))
+        key = line.node(option.value, option).holding(_full_key(call, line.text_in(option.value)))
         flags.put(root, "kmsKey", key)
         line.mark_read(*_KMS_FLAGS if "/" in str(key.value) else ["--kms-key-name"])
         # gcloud goes by the key's own location.

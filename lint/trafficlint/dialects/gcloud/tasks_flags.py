@@ -36,11 +36,11 @@ def _keyed(fields: flags.Table) -> Reader:
             return line.block(INVALID if is_invalid else line.node(value).value, option)
         block = line.block({}, option)
         for key, text in entries:
-            path, read_one, _ = fields[str(known(key))]
+            flag = fields[str(known(key))]
             # gcloud drops an empty scheme, port or mode.
-            if read_one and (text_of(text) or known(key) not in ("scheme", "port", "mode")):
+            if flag.read and (text_of(text) or known(key) not in ("scheme", "port", "mode")):
                 named = Option(f"{option.name}={known(key)}", text, line.span(key))
-                put(block, path, read_one(line, named, text))
+                put(block, flag.path, flag.read(line, named, text))
         return block
 
     return read
@@ -51,14 +51,14 @@ read_routing = _keyed(_ROUTING_FIELDS)
 
 def _headers(line: CommandLine, option: Option, value: Value) -> Node:
     headers: dict[Text, Node] = {}
-    for use, name, content in flags.headers(line, option):
-        text = text_of(use.value or name)
+    for each in flags.headers(line, option):
+        use, text = each.use, text_of(each.whole)
         if isinstance(text, str) and not re.match(r"\S+:.", text):
-            flags.refuse_header(line, use, name)
+            each.refuse(line)
         header: object = line.unknown(use) if isinstance(text, Unknown) else INVALID
-        if content:
-            header = {"key": line.node(name, use), "value": line.node(content, use)}
-        headers[text_of(name)] = line.block({"header": line.block(header, use)}, use)
+        if each.value:
+            header = {"key": line.node(each.name, use), "value": line.node(each.value, use)}
+        headers[text_of(each.name)] = line.block({"header": line.block(header, use)}, use)
     return line.block([*headers.values()], option)
 
 
@@ -132,7 +132,7 @@ def read_queue_flags(line: CommandLine, root: Node, *, is_update: bool) -> list[
 
 
 def _clear(name: str) -> str:
-    return name.replace("--", "--clear-", 1)
+    return f"--clear-{name[2:]}"
 
 
 def _leave_all_open(root: Node, unknown: Unknown) -> None:

@@ -1,0 +1,108 @@
+"""The resources that a script's branches can leave."""
+
+import pytest
+
+CREATE, UPDATE = "QUEUES create q --location=l", "QUEUES update q --location=l"
+API = "https://cloudtasks.googleapis.com/v2/projects/p/locations/l/queues"
+SERVICE = "gcloud compute backend-services"
+HEADER = "--http-method-override=GET --http-header-override"
+
+
+def either(one, other):
+    return f'if [ "$A" ]; then {one}; else {other}; fi'
+
+
+@pytest.mark.parametrize(
+    ("text", "attempts"),
+    [
+        (either(f"{CREATE} --max-attempts=3", f"{UPDATE} --max-attempts=3"), [3]),
+        (either(f"{CREATE} --max-attempts=3", f"{UPDATE} --max-attempts=4"), [3, 4]),
+        (either(f"{CREATE} --max-attempts=3 --max-doublings=1", f"{UPDATE} --max-attempts=3"), [3]),
+        (
+            either(f"{CREATE} --max-attempts=3", f"{UPDATE} --max-attempts=3 --max-doublings=1"),
+            [3, 3],
+        ),
+        (
+            either(
+                f"{CREATE} --max-attempts=3", f"{UPDATE} --max-attempts=3 --log-sampling-ratio=1"
+            ),
+            [3, 3],
+        ),
+        (
+            either(f"{CREATE} --max-attempts=3 --max-doublings=1", f"{CREATE} --max-attempts=3"),
+            [3, 3],
+        ),
+        (
+            either(f"{CREATE} {HEADER}=a:1 {HEADER}=b:2", f"{UPDATE} {HEADER}=a:1"),
+            [100, None],
+        ),
+        (
+            f"case $1 in a) {CREATE} --max-attempts=3;; b) {CREATE} --max-attempts=4;; "
+            f"*) {UPDATE} --max-attempts=4;; esac",
+            [3, 4],
+        ),
+        (f'{CREATE}; [ "$A" ] && {UPDATE} --max-attempts=3; {UPDATE} --max-attempts=3', [3]),
+        (
+            f"{CREATE} --max-attempts=2; "
+            f"if QUEUES describe other; then {UPDATE} --max-attempts=3; "
+            f"else {UPDATE} --max-attempts=4; fi",
+            [3, 4],
+        ),
+        (f"{CREATE} --max-attempts=3; {UPDATE} $MORE", [None]),
+        (f"{CREATE} --max-attempts=3; curl -X PATCH {API}/q -d @$FILE", [None]),
+        (f"{CREATE} --max-attempts=3; curl -X PATCH {API}/q?updateMask= -d '{{}}'", [100]),
+        (f"{CREATE} --max-attempts=3; curl -X POST {API}/q:pause", [3]),
+        (f'echo \'{{"retryConfig": {{"maxAttempts": 3}}}}\' > a@b; curl {API} -d @a@b', [3]),
+    ],
+)
+def test_each_distinct_ending_is_one_queue(script, text, attempts):
+    assert [count for _, count in script(text).attempts()] == attempts
+
+
+@pytest.mark.parametrize(
+    ("text", "is_certain"),
+    [
+        (CREATE, True),
+        (f"QUEUES describe q || {CREATE}", True),
+        (either(CREATE, "true"), False),
+        (f'{CREATE}; [ "$A" ] && {UPDATE} --max-attempts=3', False),
+    ],
+)
+def test_convert_says_when_a_queue_depends_on_a_branch(script, text, is_certain):
+    result = script(text).run("convert", "run.sh", "--to", "json")
+    assert ("only" in result.err or result.code == 2) != is_certain, result.err
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (f"curl {API} -d '{{}}'", "QUEUE"),
+        (f'curl {API} -d \'{{"name": "{API[37:]}/own"}}\'', "own"),
+        (f'curl -X PATCH {API}/q -d \'{{"name": "{API[37:]}/other"}}\'', "q"),
+    ],
+)
+def test_a_request_names_its_queue_by_its_url_or_else_its_body(script, text, name):
+    assert [each["name"] for each in script(text).json("check")["resources"]] == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (f"gcloud config set project shop; {CREATE}", "--project=shop"),
+        (f"CLOUDSDK_CORE_PROJECT=shop; {CREATE}", "--project=shop"),
+        (f"gcloud config set project shop; {CREATE} --project=bank", "--project=bank"),
+        (f"gcloud config set project shop; {CREATE} --project=", "--project=shop"),
+    ],
+)
+def test_the_project_is_the_flags_or_else_gclouds(script, text, place):
+    assert place in script(text).run("convert", "run.sh", "--to", "gcloud").out
+
+
+@pytest.mark.parametrize(
+    ("flag", "burst"), [("--max-attempts=3", 7), ("--max-dispatches-per-second=50", None)]
+)
+def test_a_new_rate_drops_the_burst_size_that_was_read_back(script, flag, burst):
+    limits = {"maxDispatchesPerSecond": 5, "maxBurstSize": 7}
+    script.write({"q.json": {"name": f"{API[37:]}/q", "state": "RUNNING", "rateLimits": limits}})
+    (queue,) = script(f"{UPDATE} {flag}").json("dry-run")["queues"]
+    assert (queue["max_burst_size"] == 7) == (burst == 7)

@@ -1,0 +1,223 @@
+"""All that is said of a command, and the text that it marks."""
+
+import pytest
+
+from tests.edges.test_cases import has
+
+CREATE, UPDATE = "QUEUES create q", "QUEUES update q"
+C = "gcloud compute"
+SERVICE = f"{C} backend-services create s --global --health-checks=h"
+GROUP = "--instance-group=g --instance-group-zone=a"
+ADD = f"{C} backend-services add-backend s --global"
+CHANGE = f"{C} backend-services update-backend s --global"
+REMOVE = f"{C} backend-services remove-backend s --global"
+RATED = f"{SERVICE}; {ADD} {GROUP} --balancing-mode=RATE --max-rate=5"
+RULE = f"{C} forwarding-rules create f"
+MAP = f"{C} url-maps create m --default-service=web"
+MATCHER = f"{C} url-maps add-path-matcher m --default-service=a --path-matcher-name"
+HOST_RULE = f"{C} url-maps add-host-rule m --path-matcher-name"
+UNHOST = f"{C} url-maps remove-host-rule m --host"
+ORPHAN = "--delete-orphaned-path-matcher"
+HOSTED = f"{MAP}; {MATCHER}=a --new-hosts=a.test"
+TASK = "gcloud tasks create-http-task --queue=q --url=https://a.test"
+API = "https://cloudtasks.googleapis.com/v2/projects/p/locations/l"
+TOO_FAST = '{"rateLimits": {"maxDispatchesPerSecond": 900}}'
+REROUTE = f"{UPDATE} --http-uri-override=host:a.test"
+PAUSE, RESUME = "QUEUES pause q", "QUEUES resume q"
+IMPORT = f"{C} url-maps import m"
+YAML = "name: m\ndefaultService: global/backendServices/web"
+NOTES = ("unpaused-routing-change", "shared-host-rule", "implied-scope")
+
+# Each script with its findings, as `severity: message; label; help «marked text»`.
+SAID = {
+    # Flags and commands that gcloud lacks
+    f"{CREATE} --region=r": ["error: this command has no flag...use `--location` «--region»"],
+    f"{CREATE} --colour=red": ["warning: ...; gcloud 588 has no such flag; if it is newer"],
+    f"{SERVICE} --my-connection-draining-timeout-of-x-health-checks=1": ["mean `--health-checks`?"],
+    f"{SERVICE} --some-very-old-kind-of-http-health-checks=a": ["mean `--http-health-checks`?"],
+    f"{SERVICE} --zzzzzzzzzzzzzziap": ["gcloud 588 has no such flag; if it is newer, waive this «"],
+    f"{CREATE} one two": ['stray word "one"...«one»'],
+    f"{C} health-checks create": ["needs a type; ...add grpc, grpc-with-tls, http,"],
+    f"{C} health-checks create web": ['needs a type, and "web" is none'],
+    f'{C} health-checks create "$TYPE"': [],
+    f"{C} health-checks create -q x.y": ["needs a type"],
+    f"{C} url-maps crate m $MORE": ["did you mean `create`? «compute url-maps crate»"],
+    f"{C} url-maps crate m --default-service=a --default-backend-bucket=b": ["mean `create`?"],
+    f"{C} health-checks delete http": [],
+    "gcloud beta network-services meshes delete m --location=l": ["this release track has no"],
+    "gcloud network-services meshes delete m --locaton=l": ["did you mean `--location`?"],
+    f"{C} target-http-proxies create p --url-mpa=m": ["did you mean `--url-map`?"],
+    f"{C} target-http-proxies create p": ["this command needs `--url-map`"],
+    f"{SERVICE} --timeuot=5 --failover-ratio": ["`--timeout`?", "no value"],
+    "gcloud tasks run t --queue=q": [],
+    # Where the flags start
+    "gc tasks queues create q --max-concurrent-tasks=3 --type=pull": [],
+    "gc beta tasks queues create q --max-concurrent-tasks=3": ["on this release track it is"],
+    "gcloud $TRACK tasks queues create q --max-concurrent-tasks=3": [],
+    'gcloud "$TRACK" tasks queues create q --max-doublings=x': ["«x»"],
+    "gc compute backend-services create s --global --health-checks=h --protocol=H2C --no-iap": [
+        "no flag"
+    ],
+    "gcloud --verbose beta tasks queues create q --type=pull": ['no flag "--verbose"'],
+    f"{CREATE} --max-doublings beta": ['"beta"'],
+    f"{CREATE} --http-header-override=A:b -$MORE": [],
+    f"{CREATE} --http-header-override=A:b x$MORE": ["is dropped without"],
+    "QUEUES $VERB q --max-doublings=x": ["«x»"],
+    "QUEUES $VERB q --location=l --colour": [],
+    "QUEUES --$FLAG q --max-doublings=x": [],
+    "QUEUES Create q --max-doublings=x": [],
+    f"{C} url-maps $VERB m --max-rate=1": [],
+    f"{'#' * 80}\n{UPDATE}": ["changes nothing...«tasks queues update»"],
+    "VERB=update\ngcloud tasks queues $VERB q": ["changes nothing...«tasks queues $VERB»"],
+    # Values
+    f"{CREATE} --max-doublings='x' --max-attempts=\"y\"": ["«'x'»", '«"y"»'],
+    f"{CREATE} --max-doublings=x'' --location=l": ["«x»"],
+    f"N=\n{CREATE} --max-attempts $N": [],
+    f"{CREATE} --routing-override=a=b=c": ["write a:b=c «a=b=c»"],
+    f"{CREATE} --routing-override=a --routing-override=service:a": ["takes KEY:VALUE items"],
+    f"{CREATE} --http-method-override=GET --http-header-override=a": ["NAME:VALUE...«a»"],
+    f"{SERVICE} --timeout=P1D": [],
+    f"{SERVICE} --timeout=$T": [],
+    f"{SERVICE} --timeout=0": ["«0»"],
+    f"{SERVICE} --health-checks": ["`--health-checks` has no value"],
+    f"{RULE} --global --target-http-proxy=p --ports=$P --address=$IP": [],
+    f"{RULE} --region=r --target-http-proxy --ports=80": ["has no value"],
+    f"{RULE} --target-pool=p --load-balancing-scheme=INTERNAL_SELF_MANAGED $MORE": [],
+    f"{C} network-endpoint-groups create n --zone=z --network-endpoint-type=serverless $MORE": [
+        "needs `--region`"
+    ],
+    f"{C} network-endpoint-groups update n --zone=z --add-endpoint=a": [],
+    f"{C} url-maps export m --global --region=r": [],
+    "gcloud tasks cmek-config update --location=l --kms-key-name": [],
+    "gcloud tasks cmek-config update --location=l --kms-key-name=k": ["is not a full key name"],
+    "gcloud tasks cmek-config update --kms-keyring=r --kms-key-name=k": ["is not a full key name"],
+    # Tasks
+    f"{TASK} --header=a --header=b:c": ["takes NAME:VALUE"],
+    f"{TASK} --header=:a": ["takes NAME:VALUE"],
+    f"{TASK} --body-content='a b' --method=post": [],
+    f'{TASK} --body-content="$BODY"': [],
+    f"{TASK} --oidc-token-audience=a --oidc-service-acount-email=b": ["did you mean"],
+    "gcloud tasks create-http-task --qeue=q --url=https://a.test": ["did you mean `--queue`?"],
+    # Lines that lose each other
+    f"{CREATE}\necho done\n--max-attempts=3": [],
+    f"{CREATE}\n{'# why' * 100}\n--max-attempts=3": [],
+    f"echo start \\\n{CREATE}": ["warning: ...gcloud is never run"],
+    f"{CREATE} \\\n{CREATE}": ["error: ...gcloud refuses the joined command"],
+    # Backends
+    f"{RATED}; {CHANGE} {GROUP} --max-rate=1 --max-connections=1": ["keep one limit"],
+    f"{RATED}; {CHANGE} {GROUP} --max-rate=1 --max-rate-per-instance=1 --max-connections=1": [
+        "`--max-connections` cannot be used with `--max-rate`"
+    ],
+    f"{RATED}; {CHANGE} {GROUP} --balancing-mode=CONNECTION --max-connections=1": ["CONNECTION"],
+    f"{RATED}; {CHANGE} {GROUP} --balancing-mode=UTILIZATION --max-utilization=0.5": [],
+    f"{RATED}; {CHANGE} --instance-group=g --max-utilization=0.5": ["in the mode RATE"],
+    f"{RATED}; {CHANGE} {GROUP}2 --max-rte=1": ["did you mean `--max-rate`?"],
+    f"{RATED}; {ADD} {GROUP}2 --balancing-mode=RATE --max-rate=5; {REMOVE} --instance-group=g": [],
+    f"{RATED}; {REMOVE} {GROUP}; {REMOVE} {GROUP}2": [],
+    f"{ADD} {GROUP} --traffic-duration=SHORT": [],
+    f"{ADD} {GROUP} --balancing-mod=RATE --max-rate-per-endpoint=1": ["did you mean"],
+    f"{ADD} --network-endpoint-group=g --network-endpoint-group-zone=z --max-rate-per-instance=1": [
+        "use `--max-rate-per-endpoint`"
+    ],
+    # An edit is refused only where the script has made all that it meets
+    f"{HOSTED}; {UNHOST}=b.test": ['no host rule has "b.test"'],
+    f"{MATCHER}=a --new-hosts=a.test; {UNHOST}=b.test": [],
+    f"{C} url-maps describe m || {MAP}; {UNHOST}=b.test": [],
+    f'{MAP}; if [ "$A" ]; then {UNHOST}=b.test; fi': [],
+    f'{MAP}; [ "$A" ] && {MATCHER}=b --new-hosts=b.test; {UNHOST}=b.test {ORPHAN}': [],
+    f"{IMPORT} <<E || true\n{YAML}\nE\n{UNHOST}=b.test": ['no host rule has "b.test"'],
+    f"{HOST_RULE}=a --hosts=a.test": [],
+    f"{HOSTED}; {HOST_RULE}=a --hosts=a.test,b.test || true": [],
+    f"{HOSTED}; {C} url-maps list | grep a || {HOST_RULE}=a --hosts=a.test": [],
+    f"{HOSTED}; {HOST_RULE}=a --hosts=b.test; {HOST_RULE}=a --hosts=b.test": ['"b.test"'],
+    f"{HOSTED}; {HOST_RULE}=a --hosts=b.test || {HOST_RULE}=a --hosts=b.test": [],
+    f"{HOSTED}; for i in 1 2; do {HOST_RULE}=a --hosts=b.test; done": [],
+    f"{HOSTED},$MORE; {UNHOST}=a.test {ORPHAN}": ['also removes "$MORE"'],
+    f"{HOSTED} --path-rules=$PATH=a,/b=c,/b=d": ['a later item for "/b"'],
+    f"{HOSTED}\n{IMPORT} <<E\n{YAML}\nE": ["a later import undoes"],
+    f'{HOSTED}\n{IMPORT} --source="$FILE"': [],
+    "gcloud network-services meshes import m --location=global <<E\nname: other\nE": [],
+    # curl
+    f"curl -X PATCH {API}/queues/q -d'{TOO_FAST}'": ["«900»"],
+    f"curl -X PATCH {API}/queues/q --data='{{\"a=b\": 1}}'": ['"a=b"'],
+    f"curl -X PATCH $BASE/locations/l/queues/q -d '{TOO_FAST}'": ["«900»"],
+    f"curl -X PATCH $BASE/queues/q -d '{TOO_FAST}'": [],
+    f"curl -X PATCH a.test/locations/l/queues/q -d '{TOO_FAST}'": [],
+    f"curl -X PATCH {API}/queues/q/tasks/t -d '{TOO_FAST}'": [],
+    f"curl -H 'Referer: {API}/queues/q' -X PATCH a.test -d '{TOO_FAST}'": [],
+    f"curl -X PATCH {API}/queues/q -d \"{{rateLimits: {{'maxDispatchesPerSecond': 900}}}}\"": [
+        "«900»"
+    ],
+    f"curl -X PATCH {API}/queues/q -d '{{\"rateLimits\": '": ["not valid JSON"],
+    f"curl -X PATCH {API}/queues/q -d 'rateLimits: {{}}'": ["not valid JSON"],
+    f"curl -X PATCH {API}/queues/q -d '[1]'": ["a mapping"],
+    f"curl -X PATCH {API}/queues/q -d ' '": [],
+    f"curl -X PATCH '{API}/queues/q?updateMask=retryConfig' -d '{{\"rateLimits\": null}}'": [],
+    f"curl -X PATCH '{API}/queues/q?updateMask=retryConfig' -d '{{}}'": [],
+    f'QUEUES delete q; curl {API}/queues -d \'{{"name": "{API[37:]}/queues/q"}}\'': [
+        "created after it is deleted"
+    ],
+    f"QUEUES delete q; curl -X PATCH {API}/queues/q -d '{{}}'": [],
+    # The order of a queue's commands
+    f'QUEUES delete "$A"; {CREATE}': [],
+    f"{C} url-maps delete q; {CREATE}": [],
+    f"{C} url-maps delete m; {MAP}": [],
+    f'QUEUES create "$A"; {REROUTE}': ["changes while it is running"],
+    f"QUEUES pause other; {REROUTE}": ["warning: the HTTP routing...while it is running"],
+    f'{PAUSE}; QUEUES update "$Q" --http-uri-override=host:a.test; sleep 60; {RESUME}': [],
+    f'if [ "$A" ]; then {CREATE}; fi; {REROUTE}; {PAUSE}': ["warning: ...while it is running"],
+    f'if [ "$A" ]; then {CREATE}; fi; {REROUTE}; {RESUME}': ["note: ...while it is running"],
+    f"{PAUSE}; {REROUTE}; {UPDATE} --max-attempts=50; sleep 60; {RESUME}": [],
+    f'QUEUES pause "$Q"; QUEUES update "$Q" --http-uri-override=host:a; sleep 1 $T; {RESUME}': [],
+    f"{PAUSE}; {REROUTE}; sleep 20 20; {RESUME}": ["resumed 40 s after"],
+    f'if [ "$A" ]; then {PAUSE}; fi; {REROUTE}; sleep 60; {RESUME}': [],
+    # Text that no command takes
+    "cat > a.txt <<E\nrate: 1\nE\ncat > queue.yaml <<E\nqueue:\n- name: a\n rate: 5/s\nE": [
+        "not valid YAML"
+    ],
+    f"cat > notes <<E\n{YAML}\n]\nE": [],
+    f"{IMPORT} <<E\n{YAML}\ndescription: $A\n]\nE": ["not valid YAML"],
+    f"{IMPORT} <<E\n{YAML}\ndescription: $A\n$B]\n]\nE": [],
+}
+
+
+@pytest.mark.parametrize("text", SAID)
+def test_what_is_said_of_a_script(script, text):
+    lines = script(text).path.joinpath("run.sh").read_text().splitlines()
+    said = [
+        "{severity}: {message}; {label}; {help} «{0}»".format(
+            lines[each["line"] - 1][each["column"] - 1 : each["end_column"] - 1], **each
+        )
+        for each in script.findings()
+        if each["severity"] != "note" or each["rule"] in NOTES
+    ]
+    assert len(said) == len(SAID[text]), said
+    assert all(map(has, said, SAID[text])), said
+
+
+@pytest.mark.parametrize(
+    ("text", "has_fix"),
+    [
+        (f"{CREATE} --max-atempts=30", True),
+        (f"{CREATE} --max-atempts=30 --max-attempts=30", False),
+        (f'{CREATE} --max-"at"empts=30', False),
+    ],
+)
+def test_a_misspelt_flag_has_an_unsafe_fix_if_renaming_it_is_enough(script, text, has_fix):
+    assert script(text).run("check", "--fix").code == 1
+    assert (script.run("check", "--fix", "--unsafe-fixes").code == 0) == has_fix
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        (f"ssh host '{CREATE}'", True),
+        (f"remote '{CREATE}'", True),
+        (f"log_info '{CREATE}'", False),
+        ("remote 'gcloud tasks queues list'", False),
+        ("remote 'tasks queues create q'", False),
+    ],
+)
+def test_a_command_in_a_string_is_named_unless_it_is_only_printed(script, text, is_named):
+    out = script(f"QUEUES create other\n{text}").run("check").out
+    assert ("the command at run.sh:2" in out) == is_named
