@@ -136,6 +136,26 @@ def test_a_host_must_name_the_service(repo, host, is_linked):
     assert journey(repo)["handler"] == ("worker" if is_linked else None)
 
 
+@pytest.mark.parametrize(
+    ("containers", "concurrency"),
+    [
+        ([], 80),
+        ([{"resources": {"limits": {"cpu": "999m"}}}], 1),
+        ([{"resources": {"limits": {"cpu": "1000m"}}}], 80),
+        ([{"resources": {"limits": {"cpu": "many"}}}], None),
+    ],
+)
+def test_less_than_one_cpu_takes_one_request_at_a_time(repo, containers, concurrency):
+    repo.write({"queue.json": queue(RUN_HOST), "w.json": run_service(containers=containers)})
+    assert limits(repo) == (300, concurrency, None)
+
+
+@pytest.mark.parametrize("change", [{"kind": "Route"}, {"apiVersion": "serving.knative.dev/v1b"}])
+def test_other_knative_objects_are_no_handlers(repo, change):
+    repo.write({"queue.json": queue(RUN_HOST), "w.json": run_service() | change})
+    assert "no URL map or handler" in repo.run("dry-run", "--queue", "export").out
+
+
 def test_a_functions_url_names_it_by_its_path(repo):
     host, script = "us-central1-shop.cloudfunctions.net", "gcloud functions deploy export"
     assert journey(repo.write({"q.json": queue(host, "/export"), "f.sh": script}))["deadline"] == 60

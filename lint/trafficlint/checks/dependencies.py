@@ -166,8 +166,7 @@ def _unmet(path: str, field: Node, need: Needs, holder: Node) -> Finding | None:
 
 def _excluded(field: Node, row: Excludes, holder: Node) -> Finding | None:
     other = field_at(holder, row.other)
-    # A default that a tool fills in has no key of its own.
-    if not (is_active(other) and field.key):
+    if not is_active(other):
         return None
     return barred(field, f"together with `{row.other}`", "keep one", [(other, "the other")])
 

@@ -149,7 +149,7 @@ def placement_of_map(url_map: UrlMap, project: Project) -> Placement:
     # A migration from the classic load balancer mixes schemes, and then nothing is certain.
     if len({holder.node["loadBalancingScheme"].text for holder in (*services, *rules)}) != 1:
         return Placement(_BY_SCOPE.get(scope, _ANY))
-    if not proxies and services and all(service.protocol == "GRPC" for service in services):
+    if not proxies and all(service.protocol == "GRPC" for service in services):
         placement = _own_placement(services[0], scope)
     else:
         placement = _by_scheme((*services, *rules)[0].node, scope)

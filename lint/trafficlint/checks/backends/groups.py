@@ -168,10 +168,9 @@ def _barred_settings(
     own = by_type.get(GroupType.INSTANCES) or by_type.get(GroupType.ZONAL) or serverless
     if own and is_active(signing := node["securitySettings"]["awsV4Authentication"]):
         yield signing, own
-    scheme, internet = node["loadBalancingScheme"], by_type.get(GroupType.INTERNET)
     # A mesh checks the health of internet endpoints.
-    if internet and not scheme.is_other_than(MESH_SCHEME):
-        internet = None
+    is_outside_mesh = node["loadBalancingScheme"].is_other_than(MESH_SCHEME)
+    internet = by_type.get(GroupType.INTERNET) if is_outside_mesh else None
     unchecked = serverless or internet or by_type.get(GroupType.PRIVATE_SERVICE)
     if unchecked and any(node["healthChecks"].items):
         yield node["healthChecks"], unchecked

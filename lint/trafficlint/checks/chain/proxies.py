@@ -37,7 +37,7 @@ def grpc_proxy_backend(service: BackendService, project: Project) -> Iterator[Fi
                 label=label,
                 related=related,
                 help=f"set it to {wanted}",
-                fix=replace_text(node, wanted) if node else None,
+                fix=replace_text(node, wanted),
             )
     if service.identity.scope == "regions":
         yield found(

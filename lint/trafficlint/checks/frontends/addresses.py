@@ -63,7 +63,7 @@ def _scope_fault(forwarding: ForwardingRule, address: Address | None) -> str | N
         return None
     if home.scope == "regions" and place.scope == "global":
         return "is regional, but its address is global"
-    if home.scope == place.scope == "regions" and len({home.location, place.location} - {None}) > 1:
+    if len({home.location, place.location} - {None}) > 1:
         # If the target is with the address, the rule's region is wrong, which has its own finding.
         if reference_in(forwarding.node["target"]).location == place.location:
             return None
@@ -104,7 +104,7 @@ def _mismatches(forwarding: ForwardingRule, address: Address | None) -> Iterator
 @rule(ForwardingRule)
 def address_mismatch(forwarding: ForwardingRule, project: Project) -> Iterator[Finding]:
     node, version = forwarding.node["IPAddress"], forwarding.node["ipVersion"]
-    if forwarding.is_snapshot or not node:
+    if forwarding.is_snapshot:
         return
     address = _address_of(forwarding, project)
     namesake = None if address else _namesake(forwarding, project)

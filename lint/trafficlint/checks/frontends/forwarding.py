@@ -51,7 +51,7 @@ def grpc_forwarding_rule(forwarding: ForwardingRule, project: Project) -> Iterat
     for key, wanted in (("loadBalancingScheme", MESH_SCHEME), ("IPProtocol", "TCP")):
         if node[key].is_other_than(wanted) or (key != "IPProtocol" and node[key].absent):
             message = f"`{key}` is {node[key].text or f'not set to {wanted}'}"
-            fix = replace_text(node[key], wanted) if node[key] else None
+            fix = replace_text(node[key], wanted)
             at = node[key] or node["target"]
             yield found(at, message, label=label, help=f"set it to {wanted}", fix=fix)
     if forwarding.identity.scope == "regions":

@@ -31,7 +31,7 @@ def _audience(route: MapRoute) -> str | None:
     if route.is_default:
         return f"requests for unmatched {'hosts' if route.level is Level.MAP else 'paths'}"
     for match in route.matches:
-        if not (match.others or match.metadata_filters or match.node.unknown):
+        if not (match.others or match.metadata_filters):
             if match.path.takes_every_path and not match.path.unknown:
                 return "all requests that reach it"
             return f"requests for {quote(match.path.operand.value)}"

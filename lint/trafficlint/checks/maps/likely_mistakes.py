@@ -44,7 +44,7 @@ def pattern_in(path: str) -> str | None:
 def _literal(path: Condition, kind: str, subject: str) -> Finding:
     text, help, meant = str(path.operand.value), _HELP[kind], None
     stem = text.removesuffix(".*").rstrip("*")
-    if kind in ("wildcard", "regex") and stem != text and not pattern_in(stem):
+    if stem != text and not pattern_in(stem):
         is_prefix = path.operator is Operator.PREFIX
         help = f"write {quote(stem)}" if is_prefix else f"use a `prefixMatch` of {quote(stem)}"
         meant = stem if is_prefix else None

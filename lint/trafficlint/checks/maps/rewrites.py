@@ -45,7 +45,7 @@ def _template_rewrite(route: MapRoute, node: Node) -> Iterator[Finding]:
     for path in templates:
         captured = patterns.template_variables(path.text)
         missing = [name for name in patterns.template_variables(text) if name not in captured]
-        if (captured and not missing) or not path.text or template_fault(path.text):
+        if (captured and not missing) or template_fault(path.text):
             continue
         if missing:
             meant = closest(missing[0], captured, cutoff=0.7)
@@ -205,14 +205,14 @@ def _hops(index: FieldIndex, route: MapRoute) -> list[str]:
         taken_by, match = _route_of(index, route, hops[-1])
         if taken_by is not route or not hops[-1].startswith("/"):
             return []
-        if prefix.text and match is None:
+        if not prefix.text:
+            hops.append(hops[-1])
+        elif match is None:
             hops.append(prefix.text.removesuffix("/") + hops[-1])
-        elif prefix.text and match:
-            if match.path.operator not in LITERAL_PATHS:
-                return []
+        elif match.path.operator in LITERAL_PATHS:
             hops.append(prefix.text + hops[-1][len(match.path.text) :])
         else:
-            hops.append(hops[-1])
+            return []
     return hops
 
 
@@ -225,7 +225,7 @@ def redirect_loop(url_map: UrlMap, project: Project) -> Iterator[Finding]:
     matchers = {host.node.text: url_map.matcher_of(host.rule) for host in url_map.hosts}
     for route, redirect in redirects:
         # A redirect to HTTPS is answered by another proxy, whose map we cannot assume.
-        if redirect["httpsRedirect"].value or not redirect.is_mapping:
+        if redirect["httpsRedirect"].value:
             continue
         host = redirect["hostRedirect"]
         returns = host.absent or (route.matcher and matchers.get(host.text or "") is route.matcher)

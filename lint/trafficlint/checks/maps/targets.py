@@ -56,7 +56,7 @@ def route_target(url_map: UrlMap, project: Project) -> Iterator[Finding]:
                 related=[(first.key_span, "the other target")],
                 help="delete all but one",
             )
-        elif not targets and all(map(is_unset, nodes)):
+        elif all(map(is_unset, nodes)):
             unmatched = "hosts" if route.level is Level.MAP else "paths"
             yield refused(
                 route.node["name"] or route.node,
@@ -130,7 +130,7 @@ def misnamed(node: Node, reference: Reference) -> Finding | None:
             help="name a backend service or a backend bucket",
         )
     meant = closest(collection, _BACKENDS, cutoff=0.85)
-    if meant is None or collection.lower() == f"region{meant}".lower():
+    if meant is None:
         return None
     return refused(
         node,
