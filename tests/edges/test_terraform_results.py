@@ -76,6 +76,8 @@ csvdecode("a\n\"1\n2\"\n\n3") => [{"a": "1\n2"}, {"a": "3"}]
 [replace("ab", "/(x)?b/", "$1$9"), replace("https://a", "https://", "")] => ["a", "a"]
 [replace("https://https://a", "https://", ""), format("%v", 0)] => ["a", "0"]
 ["\uD800", "\uDFFF", "\U00110000"] => ["\uFFFD", "\uFFFD", "\uFFFD"]
+[local == null, null == local, length(tolist([local, 1, "a"]))] => [false, false, 3]
+["${}", [for k in ["a"] : { "${k}" = 1, "k" = 2 }]] => ["", [{"a": 1, "k": 2}]]
 ["${1 ~}${~ 2}", "${1 ~} a ${~ 2}", "a${}"] => ["12", "1a2", "a"]
 [99999999999999999999999999999, 1 /* a */ + /* b */ 2] => [99999999999999999999999999999, 3]
 """
@@ -124,6 +126,7 @@ tobool("yes")
 tolist([[1], { a = 1 }])
 tolist(["a", true, { a = 1 }])
 parseint("0", 0)
+range(2, 1, 1)
 file([])
 format("%s")
 range(1, 2, -1)
@@ -174,6 +177,11 @@ max(var.open...)
 { for v in [1] : var.open => v }
 var.open[*].a
 [1][var.open]
+format("%5s", var.open)
+startswith(format("a%q", var.open), "a")
+formatlist("%s%s", "a", var.open)
+yamldecode("a: unknown_0_value\nb: ${var.open}").a
+startswith(trimprefix("ab${var.open}", "c"), "a")
 range(1, 2.5)
 jsonencode([1, 0.0000001])
 format("%q", var.open)
@@ -321,6 +329,7 @@ def test_the_files_that_a_pattern_takes(repo, pattern, names):
 NAMES = """
 -var.open => -var.open
 var.open + 1 => (var.open + ...)
+max(1, var.open) => max(var.open)
 var.open.a["b"] => var.open.a[...]
 var.open[*].a => var.open[*]
 max([[1] == [1]]...) => max((... == ...))

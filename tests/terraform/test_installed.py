@@ -216,3 +216,24 @@ def test_an_installed_file_that_cannot_be_read_is_named(repo, damage):
     (note,) = repo.findings(rule="unread-definition")
     assert note["path"] == "main.tf"
     assert note["message"] == "queue.tf in the installed module.jobs is not read"
+
+
+def test_a_copy_with_no_files_is_not_installed(repo):
+    files = project()
+    del files[".terraform/modules/mail/main.tf"]
+    assert "is not installed" in repo.write(files).findings()[0]["message"]
+
+
+def test_an_unreadable_file_in_another_kind_of_module_is_not_ours(repo):
+    repo.write(project('source = "a/vm/google"', "a/vm/google", module=b"# \xe9"))
+    assert repo.write({"queue.tf": queue()}).findings() == []
+
+
+def test_a_broken_local_module_is_reported_once(repo):
+    repo.write({"main.tf": 'module "m" { source = "./m" }', "m/a.tf": queue(), "m/b.tf": "{"})
+    assert [each["path"] for each in repo.findings()] == ["m/b.tf"]
+
+
+def test_a_missing_module_is_named_at_its_own_call_alone(repo):
+    repo.write({"main.tf": 'module "m" { source = "./m" }', "m/main.tf": project()["main.tf"]})
+    assert [each["path"] for each in repo.findings()] == ["m/main.tf"]

@@ -77,6 +77,7 @@ def is_refused(repo, expression, others=""):
         ('length(format("%400.400f", 1))', 100),
         ('length(formatlist("%400s", ["a", "b"]))', 103),
         ('length(replace("aaaa", "/a/", format("%200s", "b")))', 101),
+        ('length(replace(format("%80s", "a"), "/.*/", "aaaaaaaaaa"))', 100),
         ('length(indent(400, "a\\nb"))', 100),
         ("length(setproduct(range(10), range(10)))", 301),
     ],
@@ -109,6 +110,25 @@ def test_a_call_takes_steps_for_what_it_reads_and_makes(repo, monkeypatch, expre
     for limit in (steps - 1, steps):
         monkeypatch.setattr(limits, "TERRAFORM_STEPS", limit)
         assert is_refused(repo, expression) == (limit < steps)
+
+
+@pytest.mark.parametrize(
+    ("others", "steps"),
+    [
+        ('module "m" {\nsource = "./m"\ncount = 3\n}', 232),
+        ("moved {\nfrom = a.b\nto = a.c\n}\n" * 80, 40),
+        (
+            queue(rate("var.v[0]"), label="b")
+            + 'variable "v" {\ntype = list(any)\ndefault = [1]\n}',
+            65,
+        ),
+    ],
+)
+def test_calls_moves_and_types_take_steps_too(repo, monkeypatch, others, steps):
+    repo.write({"m/main.tf": queue()})
+    for limit in (steps - 1, steps):
+        monkeypatch.setattr(limits, "TERRAFORM_STEPS", limit)
+        assert is_refused(repo, 1, others) == (limit < steps)
 
 
 def test_a_module_is_given_up_after_three_environments_past_a_limit(repo):

@@ -65,7 +65,7 @@ CHANGES = {
     },
     "an unread attribute": {"main.tf": queue("from_a_later_version = EDIT")},
     "ignore_changes": {"main.tf": queue("lifecycle { ignore_changes = [aEDIT] }")},
-    "a later fallback": rated("try(1 / 0, var.open.rate, EDIT)"),
+    "a later fallback": rated("try(var.open.rate, EDIT, 5)"),
     "the project behind a URL": {"main.tf": queue(TARGET + '\nproject = "p"') + RUN + PROJECT},
     "a computed attribute": rated(
         "google_x.a.rate", 'resource "google_x" "a" {\nname = "a"\nn = EDIT\n}'
@@ -80,6 +80,12 @@ CHANGES = {
     "a data source's project": rated("data.google_x.a.n", 'data "google_x" "a" {}\n' + PROJECT),
     "a remote module's project": rated("module.m.o", remote(VM, 1) + PROJECT),
     "a nested block": rated("data.x_y.z.rate", 'data "x_y" "z" {\nfilter { key = EDIT }\n}'),
+    "a dynamic block's items": rated(
+        "data.x_y.z.n", f'data "x_y" "z" {{\n{dynamic("[EDIT]", 1)}\n}}'
+    ),
+    "what a dynamic block reads": rated(
+        "data.x_y.z.n", f'data "x_y" "z" {{\n{dynamic("[1]", "retry_config.value + EDIT")}\n}}'
+    ),
     "a whole module": rated("module.m[var.open]", 'module "m" { source = "./m" }')
     | {"m/main.tf": 'output "o" { value = EDIT }'},
     "which link": rated(
@@ -201,3 +207,29 @@ def test_unknown_routes_are_one_line_of_a_diff(repo):
     """
     result = compared(repo, {"main.tf": OPEN + text})
     assert (result.code, result.out.count("var.open")) == (1, 1)
+
+
+@pytest.mark.parametrize("body", ["lifecycle { ignore_changes = [name] }", dynamic("var.on", 1)])
+def test_what_only_an_edit_could_change_is_no_drift(repo, body):
+    repo.write({"main.tf": 'variable "on" { default = [] }\n' + queue(f'project = "p"\n{body}')})
+    live = {"name": "projects/p/locations/us-central1/queues/mail", "state": "RUNNING"}
+    assert repo.write({"live.json": live}).run("diff", "live.json", "main.tf").code == 0
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("local.a", "local.a", True),
+        ("local.a", "local.b", False),
+        ("module.m[0].o", "module.m[1].o", False),
+    ],
+)
+def test_only_the_same_loop_in_the_same_call_gives_the_same_unknown(repo, one, other, is_same):
+    loop = "[for x in var.open : x]"
+    text = f"{OPEN}locals {{\n a = {loop}\n b = [for x in var.open : 1]\n}}\n"
+    text += 'module "m" {\nsource = "./m"\ncount = 2\nopen = var.open\nn = count.index\n}\n'
+    output = 'variable "n" {}\noutput "o" { value = [for x in var.open : var.n] }'
+    repo.write(
+        {"main.tf": text + queue(name=f"var.open ? {one} : {other}"), "m/a.tf": OPEN + output}
+    )
+    assert (repo.json("dry-run")["queues"][0]["name"].startswith("${[for")) == is_same

@@ -428,3 +428,73 @@ def test_an_unknown_differs_between_plans_with_other_variables(repo):
         extra = {"variables": {"rate": {"value": rate}}, "timestamp": name}
         repo.write({f"{name}.json": plan | extra})
     assert [repo.run("diff", "a.json", other).code for other in ("b.json", "c.json")] == [0, 1]
+
+
+@pytest.mark.parametrize(("written", "sent"), [({"constant_value": 0}, 0), (None, None)])
+def test_a_zero_is_kept_where_it_is_written_or_always_sent(repo, written, sent):
+    after = MAIL | {"retry_config": [{"max_doublings": 0}]}
+    resource = {
+        "address": f"{QUEUE}.a",
+        "expressions": {"retry_config": [{"max_doublings": written}]},
+    }
+    write_plan(repo, change(f"{QUEUE}.a", after), resources=[resource])
+    assert planned(repo)["retryConfig"]["maxDoublings"].value == sent
+    write_plan(repo, change(f"{SERVICE}.a", {"name": "a", "backend": [{"capacity_scaler": 0}]}))
+    assert planned(repo)["backends"].items[0]["capacityScaler"].value == 0
+
+
+def test_a_project_that_the_provider_fills_in_is_not_unknown(repo):
+    queue = change(f"{QUEUE}.a", MAIL | {"project": None}, after_unknown={"project": True})
+    assert write_plan(repo, queue).run("convert", "plan.json", "--to", "terraform").code == 0
+
+
+def test_a_link_to_a_resource_with_an_unknown_name_keeps_its_form(repo):
+    site = {
+        "address": f"{MAP}.site",
+        "expressions": {"default_service": references(f"{SERVICE}.a.id")},
+    }
+    write_plan(repo, new_map(), change(f"{SERVICE}.a", {"name": None}), resources=[site])
+    assert (
+        str(planned(repo)["defaultService"].value)
+        == f"global/backendServices/${{{SERVICE}.a.name}}"
+    )
+
+
+def test_blocks_that_a_dynamic_one_adds_to_are_not_paired(repo):
+    limits = [{"max_dispatches_per_second": 1}] * 2
+    resource = {"address": f"{QUEUE}.a", "expressions": {"rate_limits": [{}]}}
+    write_plan(repo, change(f"{QUEUE}.a", MAIL | {"rate_limits": limits}), resources=[resource])
+    assert repo.failures() == [("repeated-block", "error")]
+
+
+def test_a_moved_resource_with_no_moved_block_is_another(repo):
+    write_plan(repo, change(f"{QUEUE}.mail", MAIL))
+    repo.write({"old.json": (repo.path / "plan.json").read_bytes()})
+    for former, code in ((None, 1), (f"{QUEUE}.mail", 0)):
+        write_plan(repo, change(f"{QUEUE}.post", MAIL) | {"previous_address": former})
+        assert repo.run("diff", "old.json", "plan.json").code == code
+
+
+def test_the_providers_own_checks_have_passed_in_a_plan(repo):
+    after = {"name": "a", "load_balancing_scheme": "EXTERNAL_MANAGED", "timeout_secs": 1}
+    after["backend"] = [{"group": "zones/z/instanceGroups/g"}]
+    write_plan(repo, change("google_compute_region_backend_service.a", after))
+    assert repo.findings(rule="regional-backend-capacity") == []
+    assert planned(repo)["timeoutSec"].absent
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "rules"),
+    [
+        ("plan.json", "\n" * 10, ["out-of-range"]),
+        ("plan.json", "[command] terraform show\n", ["syntax-error"]),
+        ("plan.yaml", "log: ", []),
+        ("plan.json", '{"wrapped": ', []),
+    ],
+)
+def test_only_a_json_file_may_have_a_line_of_log_before_its_plan(repo, name, before, rules):
+    fast = MAIL | {"rate_limits": [{"max_dispatches_per_second": 900}]}
+    text = (write_plan(repo, change(f"{QUEUE}.a", fast)).path / "plan.json").read_text()
+    findings = repo.write({name: (before + text + "}" * before.count("{")).encode()}).findings(name)
+    assert [each["rule"] for each in findings] == rules
+    assert all(each["column"] == 1 for each in findings if each["rule"] == "syntax-error")

@@ -250,3 +250,55 @@ def test_the_table_has_every_type_that_is_translated():
         if not name.startswith(("google_cloud_run", "google_cloudf"))
     }
     assert all("name" in attributes_in(block_of(name)) for name in types)
+
+
+def test_what_only_newer_versions_require_is_not_required_of_an_open_version(repo):
+    repo.write({"main.tf": resource("backend_service", "iap {}") + requiring(">= 5")})
+    assert repo.findings(rule="missing-field") == []
+
+
+def test_a_maps_zero_seconds_are_sent_and_its_other_zeros_are_not(tmp_path):
+    action = "default_route_action {\ntimeout {\nseconds = 0\nnanos = 0\n}\n}"
+    value = sent(tmp_path, resource("url_map", action))
+    assert [*value["defaultRouteAction"]["timeout"]] == ["seconds"]
+    breakers = "outlier_detection {\ninterval {\nseconds = 0\nnanos = 1\n}\n}"
+    value = sent(tmp_path, resource("backend_service", breakers))
+    assert [*value["outlierDetection"]["interval"]] == ["nanos"]
+
+
+def test_a_map_of_labels_is_no_block(tmp_path):
+    value = sent(tmp_path, resource("global_forwarding_rule", 'target = "t"\nlabels = { a = "b" }'))
+    assert value["labels"] == {"a": "b"}
+
+
+def test_only_a_global_service_drops_the_ttls_that_its_cache_mode_bars(tmp_path):
+    policy = 'cdn_policy {\ncache_mode = "USE_ORIGIN_HEADERS"\ndefault_ttl = 1\n}'
+    assert "defaultTtl" not in sent(tmp_path, resource("backend_service", policy))["cdnPolicy"]
+    assert "defaultTtl" in sent(tmp_path, resource("region_backend_service", policy))["cdnPolicy"]
+
+
+@pytest.mark.parametrize(("hosts", "count"), [('"b", "a"', 1), ('"a", "c"', 2)])
+def test_host_rules_with_the_same_hosts_in_any_order_are_one(tmp_path, hosts, count):
+    rule = 'host_rule {{\nhosts = [{}]\npath_matcher = "p"\n}}\n'
+    value = sent(tmp_path, resource("url_map", rule.format('"a", "b"') + rule.format(hosts)))
+    assert len(value["hostRules"]) == count
+
+
+def test_only_a_near_miss_stands_for_another_attribute(tmp_path):
+    assert "timeoutSec" in sent(tmp_path, resource("backend_service", "timeout_secs = 1"))
+    assert "timeoutSec" not in sent(tmp_path, resource("backend_service", "from_the_future = 1"))
+
+
+@pytest.mark.parametrize(
+    ("word", "spelt"),
+    [
+        ("rateLimits.maxBurstSize", "rate_limits.max_burst_size"),
+        ("connectionDraining.drainingTimeoutSec", "connection_draining_timeout_sec"),
+        ("IPAddress", "ip_address"),
+        ("hostRules", "host_rule"),
+        ("Host", "Host"),
+        ("maxScale", "maxScale"),
+    ],
+)
+def test_a_field_is_named_in_the_providers_words(word, spelt):
+    assert provider.spell(word) == spelt

@@ -241,3 +241,23 @@ def test_generated_code_is_no_drift_from_an_export(live, code):
 def test_diff_sees_an_edit_to_an_include_that_is_not_read(repo):
     files = {UNIT: SOURCE + 'include { path = "../root.json" }', "live/root.json": '{"a": 1}'}
     assert diff_after(repo, files, "live/root.json") == (0, 1)
+
+
+def test_a_module_that_is_called_may_also_be_a_unit(live):
+    live.write({"app/main.tf": 'module "q" { source = "../modules/queue" }'})
+    live.write({UNIT: SOURCE + "inputs = { rate = 9000 }"})
+    assert live.failures("modules/queue/main.tf") == [("out-of-range", "error")]
+
+
+def test_a_unit_over_a_module_with_nothing_of_ours_is_not_named(live):
+    live.write({"other/queue/main.tf": "", UNIT: 'terraform { source = "../../other/queue" }'})
+    assert live.findings() == []
+
+
+def test_checking_a_file_that_only_a_run_reads_checks_its_unit(live):
+    live.write(
+        {UNIT: SOURCE + 'inputs = { a = sops_decrypt_file("v.yaml") }', "live/prod/v.yaml": "a: 1"}
+    )
+    assert live.json("check", "--allow-empty", "live/prod/v.yaml")["checked"] == [
+        "live/prod/v.yaml"
+    ]

@@ -144,7 +144,8 @@ def parse_template(span: Span) -> Expression:
     tree = _tree(f"{opening}{span.text}.\n{_DELIMITER}")
     if tree.root_node.has_error:
         raise ParseError("the template is malformed", span.start)
-    tree.edit(0, len(opening), span.start, (0, 0), (1, 1), (0, span.start))
+    point = tree.root_node.start_point  # Only offsets are used, and no lines or columns.
+    tree.edit(0, len(opening), span.start, point, point, point)
     attribute = tree.root_node.children[0].children[0]
     try:
         return read_heredoc_as(children(attribute)[-1], span)

@@ -150,9 +150,9 @@ def _as_key(key: Expression) -> Expression:
 
 
 def _number(text: str) -> float:
-    if text.isdecimal() and len(text) < 30:
-        return int(text)
     try:
+        if text.isdecimal():
+            return int(text)
         number = float(text)
     except ValueError:  # The grammar also takes hexadecimal, which HCL does not.
         return float("nan")

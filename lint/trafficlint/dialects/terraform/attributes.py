@@ -24,10 +24,11 @@ _WITHOUT_EFFECT = frozenset({"depends_on", "lifecycle", "timeouts"})
 
 def output(call: "Instance", name: str, span: Span) -> Value:
     module, address = call.called, f"{call.address}.{name}"
-    block = module.configuration.blocks.get(("output", name)) if module else None
-    value = module.evaluator.attribute(block.body, "value", {}) if module and block else None
-    if not (module and block and value):
-        return unknown(address, span, origin="" if module else call.origin)
+    if module is None:
+        return unknown(address, span, origin=call.origin)
+    block = module.configuration.blocks.get(("output", name))
+    if not (block and (value := module.evaluator.attribute(block.body, "value", {}))):
+        return unknown(address, span)
     return module.concealed(value, address, span) if block.body.literal("sensitive") else value
 
 

@@ -23,7 +23,7 @@ class Configuration:
             for block in filter(_is_well_labelled, body.blocks):
                 key = _key(block)
                 first = self.blocks.setdefault(key, block)
-                if first is not block and _is_override(path):
+                if _is_override(path):
                     self.blocks[key] = first._replace(body=_Overridden(first.body, block.body))
 
     def of_type(self, name: str) -> list[Block]:

@@ -142,7 +142,7 @@ class Environments:
         # A file that several modules share has variables for each.
         near = map(self._declared_in, self._modules_near(path))
         is_anothers = any(body.attributes.keys() <= names for names in near)
-        return 2 * declared >= len(body.attributes) and not is_anothers
+        return declared >= len(body.attributes) / 2 and not is_anothers
 
     def _declared_in(self, module: str) -> set[str]:
         """Its variables as the text suggests them, since other modules are not worth parsing."""
@@ -201,7 +201,7 @@ class Environments:
 def _above(path: str, shared: list[str]) -> list[str]:
     """The shared files in this file's folder or above it, the outermost first."""
     folders = {*folders_upwards(os.path.dirname(path))}
-    near = (each for each in shared if each != path and os.path.dirname(each) in folders)
+    near = (each for each in shared if os.path.dirname(each) in folders)
     return sorted(near, key=lambda each: each.count(os.sep))
 
 

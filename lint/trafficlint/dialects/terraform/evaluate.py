@@ -141,7 +141,7 @@ class Evaluator:
         self.budget.spend(sum(value.size for value in values))
         texts = ["", *map(as_text, values), ""]
         for at, value in enumerate(values, 1):
-            blank = value.data == "" and self.blanks.get(value.span)
+            blank = self.blanks.get(value.span)
             if blank and _is_gap(texts[at - 1], texts[at + 1]):
                 texts[at] = Unknown.named(f"${{{blank}}}")
         return Rendered(join(texts), span, values)
@@ -197,7 +197,7 @@ class Evaluator:
         result: object = None
         if sign in ("==", "!="):
             if all(value.data is not None for value in values):
-                self.budget.spend(values[0].size + values[1].size)
+                self.budget.spend(sum(value.size for value in values))
             same = equal(*values)
             result = None if same is None else same == (sign == "==")
         elif not any(value.is_open for value in values):
@@ -228,9 +228,9 @@ class Evaluator:
                 return as_string(value)
             return value
         self._doubts += 1
-        values = [self.value(arm, names) for arm in arms]
-        if repr(values[0].fingerprint) == repr(values[1].fingerprint):
-            return values[0]
+        if_true, if_false = values = [self.value(arm, names) for arm in arms]
+        if repr(if_true.fingerprint) == repr(if_false.fingerprint):
+            return if_true
         # The provider leaves out what is empty, zero or false.
         may_be_unset = any(value.may_be_null or not value.data for value in values)
         return self.depending_on("{} ? {} : {}", span, condition, *values, optional=may_be_unset)

@@ -142,9 +142,7 @@ class Files:
     def manifest(self, root: str) -> dict[str, Installed]:
         """The modules that `terraform init` has put on disk for a root module."""
         if root not in self._manifests:
-            path, mentions = os.path.join(root, installed.MANIFEST), self._mentions_in(root)
-            is_read = (mentions.calls or mentions.calls_remote) and self.is_inside(path, root)
-            source = self.source(path) if is_read else None
+            source = self.source(os.path.join(root, installed.MANIFEST))
             listed = installed.read_manifest(source, root) if source else {}
             self._manifests[root] = {
                 key: module

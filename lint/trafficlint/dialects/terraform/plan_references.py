@@ -47,7 +47,7 @@ class PlanConfiguration:
     def find(self, address: str) -> tuple[PlanScope, object]:
         """Where an instance stands, and its expressions. None for those if they are not shown."""
         scope, steps = self._root, re.findall(_STEP, address)
-        while len(steps) > 2 and steps[0][0] == "module":
+        while len(steps) > 2:  # Each `module.NAME` comes before `TYPE.NAME`.
             scope, steps = scope.inside(*steps[1]), steps[2:]
         if id(scope.configuration) not in self._resources:
             listed = member(scope.configuration, "resources")

@@ -107,7 +107,7 @@ class Translation:
             if attribute.is_read_only:
                 if not (self.is_plan or (node.unknown and not node)):
                     self.findings.append(_read_only(node))
-            elif inner and field in shape.fields:
+            elif inner:
                 fields[field] = node.holding({inner: node})
             elif field in shape.fields:
                 if (sent := self._field(node, shape.fields[field], name, attribute)) is not None:
@@ -157,7 +157,7 @@ class Translation:
         self, node: Node, shape: Shape, name: str, attribute: AttributeSchema
     ) -> Node | None:
         """The field as it is sent, or None if it is left out."""
-        if name in provider.SENSITIVE and not node.unknown and node.value:
+        if name in provider.SENSITIVE and not node.unknown:
             return node.holding(Unknown.named(f"the sensitive {name}", origin=digest(node.plain())))
         if shape.type == "array" and node.unknown:
             # The list may turn out to be empty.
@@ -167,9 +167,9 @@ class Translation:
             if (attribute.is_single or shape.fields) and len(blocks) > 1:
                 self.findings.append(_repeated(name, blocks))
                 return blocks[0].holding(INVALID)
-            if shape.type == "array" and shape.item:
+            if shape.item:
                 return self._list(node, shape.item, attribute)
-            if shape.fields and not node.items:
+            if not node.items:
                 return None
             if shape.fields:
                 node = (blocks or node.items)[0]

@@ -259,7 +259,7 @@ def unified(items: list[Value]) -> list[Value]:
     kinds = {_kind(item) for item in items if item.data is not None and not item.is_open}
     if len(kinds) < 2:
         return items
-    if str not in kinds or kinds & {list, dict}:
+    if str not in kinds:
         raise EvaluationError
     return [item if item.data is None or item.is_open else as_string(item) for item in items]
 

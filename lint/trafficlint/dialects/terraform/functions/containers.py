@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 
 from trafficlint.dialects.terraform.functions.arguments import (
@@ -128,8 +129,9 @@ def _to_map(value: Value) -> dict[str, Value]:
     return dict(zip(fields(value), unified([*fields(value).values()]), strict=True))
 
 
-def _unless_null(convert: Callable[[Value], object]) -> Callable[[Value], object]:
-    return lambda value: value if value.data is None or value.is_open else convert(value)
+def _convert(convert: Callable[[Value], object], value: Value) -> object:
+    """Null and unknown values are of every type."""
+    return value if value.data is None or value.is_open else convert(value)
 
 
 def _any_is(wanted: bool, value: Value) -> bool:
@@ -183,12 +185,12 @@ REARRANGING: dict[str, Callable[..., object]] = {
     "setunion": lambda first, *others: as_set([i for v in (first, *others) for i in items(v)]),
     "slice": _slice,
     "sort": lambda value: sorted(map(as_string, items(value)), key=text),
-    "tobool": _unless_null(flag),
-    "tolist": _unless_null(lambda value: [*unified(items(value))]),
-    "tomap": _unless_null(_to_map),
-    "tonumber": _unless_null(number),
-    "toset": _unless_null(lambda value: as_set(items(value))),
-    "tostring": _unless_null(as_string),
+    "tobool": partial(_convert, flag),
+    "tolist": partial(_convert, lambda value: [*unified(items(value))]),
+    "tomap": partial(_convert, _to_map),
+    "tonumber": partial(_convert, number),
+    "toset": partial(_convert, lambda value: as_set(items(value))),
+    "tostring": partial(_convert, as_string),
     "transpose": _transpose,
     "values": lambda mapping: [value for _, value in _entries(mapping)],
     "zipmap": lambda keys, values: dict(zip(map(text, items(keys)), ordered(values), strict=True)),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from trafficlint.dialects.terraform.functions.arguments import items, number, text, whole
+from trafficlint.dialects.terraform.functions.arguments import items, known, number, text, whole
 from trafficlint.dialects.terraform.values import EvaluationError, UndecidedError, Value, as_number
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def _range(*bounds: Value) -> list[int]:
     given = [*map(whole, bounds)]
     start, stop, *step = [0, *given] if len(given) == 1 else given
     numbers = range(start, stop, *(step or [1 if start <= stop else -1]))
-    if len(numbers) > _LONGEST_RANGE or (stop - start) * numbers.step < 0:
+    if len(numbers) > _LONGEST_RANGE or (not numbers and start != stop):
         raise EvaluationError
     return [*numbers]
 
@@ -53,8 +53,7 @@ def _sum(value: Value) -> float:
 def _parse_int(digits: Value, base: Value) -> float:
     if whole(base) > 36:
         raise UndecidedError
-    is_text = text(digits) is digits.data
-    if not (is_text and whole(base) > 1 and re.fullmatch(r"[-+]?[0-9a-zA-Z]+", digits.data)):
+    if not (whole(base) and re.fullmatch(r"[-+]?[0-9a-zA-Z]+", known(digits).data)):
         raise EvaluationError
     # Python alone would take the x of 0x1F.
     for digit in digits.data.lstrip("+-"):
@@ -76,7 +75,7 @@ def _network(prefix: Value) -> "IPv4Network | IPv6Network":
 def _subnet(prefix: Value, bits: int, index: int) -> str:
     network = _network(prefix)
     size = network.num_addresses >> bits
-    if not size or not 0 <= index < 2**bits:
+    if not size or index < 0:
         raise EvaluationError
     return f"{network[index * size]}/{network.prefixlen + bits}"
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from trafficlint.dialects.terraform.functions import encodings
@@ -73,14 +74,11 @@ def _file_set(evaluator: "Evaluator", folder: Value, pattern: Value) -> SetOf:
     return SetOf(Value(name, pattern.span) for name in names)
 
 
-def _of_file(function: Callable[[Value], object]) -> Callable[["Evaluator", Value], object]:
-    def applied(evaluator: "Evaluator", path: Value) -> object:
-        content = _file(evaluator, path)
-        # Hashing and encoding are quicker still.
-        evaluator.go_through(content.size // 8)
-        return function(content)
-
-    return applied
+def _of_file(function: str, evaluator: "Evaluator", path: Value) -> object:
+    content = _file(evaluator, path)
+    # Hashing and encoding are quicker still.
+    evaluator.go_through(content.size // 8)
+    return encodings.COMPUTING[function](content)
 
 
 def files_behind(evaluator: "Evaluator", name: str, arguments: list[Value]) -> object:
@@ -93,12 +91,12 @@ def files_behind(evaluator: "Evaluator", name: str, arguments: list[Value]) -> o
 _HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512")
 READING: dict[str, Callable[..., object]] = {
     "file": _file,
-    "filebase64": _of_file(encodings.COMPUTING["base64encode"]),
+    "filebase64": partial(_of_file, "base64encode"),
     "fileexists": _exists,
     "fileset": _file_set,
     "templatefile": lambda evaluator, path, variables: _render(
         evaluator, _file(evaluator, path), variables
     ),
     "templatestring": _render,
-    **{f"file{name}": _of_file(encodings.COMPUTING[name]) for name in _HASHES},
+    **{f"file{name}": partial(_of_file, name) for name in _HASHES},
 }
