@@ -109,3 +109,19 @@ def test_the_chart_is_labelled_with_the_steady_rate(repo, tasks, latency):
     repo.write({"queue.yaml": f"queue: [{{{entry}}}]"})
     text = repo.run("dry-run", "--queue", "mail", "--backlog", tasks, "--latency", latency).out
     assert "\n  500/s |#" in text
+
+
+def test_the_chart_of_an_estimate_keeps_its_scale(repo, monkeypatch):
+    monkeypatch.setattr(backlog, "MOST_STEPS", 500)
+    repo.write({"queue.yaml": "queue: [{name: mail, rate: 10/s, bucket_size: 2}]"})
+    text = repo.run("dry-run", "--backlog", 1000).out
+    assert "groups of about 2," in text
+    assert f"\n  10/s |{'#' * 50}" in text
+
+
+def test_an_estimate_keeps_the_few_tasks_that_fail_longest(monkeypatch):
+    load, capacity = Load(1000, fail_rate=0.2), Capacity(500, 500, 1000)
+    exact = drain(load, capacity, FIVE_ATTEMPTS)
+    monkeypatch.setattr(backlog, "MOST_STEPS", 100)
+    grouped = drain(load, capacity, FIVE_ATTEMPTS)
+    assert grouped.drained_after == pytest.approx(exact.drained_after, rel=0.02)

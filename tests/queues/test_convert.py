@@ -322,3 +322,9 @@ def test_a_generated_queue_keeps_its_rates_limits_and_retries(repo, rate, others
         assert behaviour(repo, path, "q") == wanted
         accepted = ("--ignore", "burst size", "--ignore", "retention")
         assert repo.json("diff", "queue.yaml", path, *accepted)["same"]
+
+
+def test_terraform_has_a_blank_line_between_blocks(repo):
+    override = {"pathOverride": {"path": "/a"}, "queryOverride": {"queryParams": "b"}}
+    repo.write({"q.json": {"name": NAME + "q", "httpTarget": {"uriOverride": override}}})
+    assert "      }\n\n      query_override {" in converted(repo, "q.json", "terraform").out

@@ -1,5 +1,7 @@
 """--outage, against hand-worked cases and a simulation that steps each task through each second."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -253,3 +255,26 @@ def test_an_api_name_keeps_the_apis_rules_on_a_queue_yaml(repo):
     repo.write({"queue.yaml": DIALECTS["queue.yaml"]})
     result = repo.run("dry-run", "--set", "maxAttempts=1.5")
     assert (result.code, "a whole number" in result.err) == (2, True)
+
+
+def test_each_task_is_kept_from_its_own_arrival():
+    """One dispatch in 10 s serves a task that is due every 5 s, until tasks wait over 100 s."""
+    retry = schedule(RetryPolicy(1, 0, 10, 10, 16, 100))
+    result = ride_out(Load(2, arrivals=0.2, outage=200), Capacity(0.1, 1, 1), retry)
+    assert (result.lost - result.expired, result.expired) == (20, 12)
+
+
+def test_too_many_attempts_to_follow_are_refused(mail, repo, monkeypatch):
+    monkeypatch.setattr(outage, "MOST_STEPS", 50)
+    flags = ["dry-run", "--backlog", 1, "--set", "maxAttempts=-1", "--set", "maxBackoff=10s"]
+    assert repo.run(*flags, "--outage", "990s").code == 0
+    result = repo.run(*flags, "--outage", "1000s")
+    assert (result.code, "shorten --outage" in result.err) == (2, True)
+
+
+def test_the_charts_of_an_estimate_keep_their_scale(mail, repo, monkeypatch):
+    monkeypatch.setattr(outage, "MOST_STEPS", 700)
+    text = repo.run("dry-run", "--outage", "1m", "--backlog", 500).out
+    assert "groups of about 2," in text
+    assert "=> loses no task, and catches up about 1 min" in text
+    assert re.search(r"dispatches\n +[4-9](\.\d)?/s \|", text)

@@ -108,7 +108,7 @@ def _audience_fault(audience: _HandlerUrl, target: _HandlerUrl) -> tuple[str, Se
             return "does not name the function", Severity.WARNING
         return None
     # A function also has a Cloud Run URL, which its own does not show.
-    if target.is_function or audience.is_function or audience.host == target.host:
+    if target.is_function or audience.is_function:
         return None
     names = sorted((audience.service, target.service), key=len)
     is_same = audience.host.endswith(".run.app") and f"{names[1]}-".startswith(f"{names[0]}-")

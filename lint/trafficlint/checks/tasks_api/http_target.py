@@ -190,7 +190,7 @@ def suspect_uri_override(queue: Queue, project: Project) -> Iterator[Finding]:
     elif not (mode.text == "IF_NOT_EXISTS" or queue.is_snapshot or queue.origin.traits.is_flags):
         for part in ("path", "query"):
             block = override[f"{part}Override"]
-            if block.is_mapping and not block.value:
+            if block.value == {}:
                 yield found(
                     block,
                     f"an empty `{part}Override` may clear the {part} of every task",

@@ -13,8 +13,8 @@ _BURST = "the burst size"
 
 def _of_queue(queue: QueueSettings, format: str) -> Iterator[tuple[str, str]]:
     """Pairs of what is lost and what follows. Queues with the same pair share a line."""
-    burst, rate = queue.burst.value, queue.rate.value
-    if rate and burst and burst != picked_burst(rate):
+    burst, rate = queue.burst.known, queue.rate.known
+    if rate and burst != picked_burst(rate):
         effect = "more" if picked_burst(rate) > burst else "fewer"
         yield (
             _BURST,

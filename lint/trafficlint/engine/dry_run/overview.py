@@ -8,7 +8,7 @@ from trafficlint.engine.dry_run.map_choice import maps_named, selected_tables, t
 from trafficlint.engine.inputs import SelectedFiles
 from trafficlint.routing.describe import aspects, route_text
 from trafficlint.routing.table import Route, Table, VirtualHost
-from trafficlint.tree import Node, Unknown
+from trafficlint.tree import Node, Text, Unknown
 from trafficlint.wording import series
 
 
@@ -67,6 +67,18 @@ def _branch(target: VirtualHost, hosts: list[str], node: Node, remark: str) -> B
     return Branch(hosts, str(target.name or ""), target, routes, node, remark)
 
 
+def _why_no_target(name: Text | None, table: Table) -> str:
+    if isinstance(name, Unknown):
+        return f"depends on {name}"
+    if name is None:
+        return "its host rule names no path matcher"
+    others = dict.fromkeys(each.name for each in table.virtual_hosts)
+    causes = [str(each) for each in others if isinstance(each, Unknown) and each.could_be(name)]
+    if causes:
+        return f"its routes depend on {series(causes)}"
+    return f"no path matcher is named {name}"
+
+
 def _branches(table: Table) -> Iterator[Branch]:
     groups = defaultdict(list)
     gaps = [each.node for each in table.virtual_hosts if each.node.is_gap]
@@ -78,13 +90,7 @@ def _branches(table: Table) -> Iterator[Branch]:
     for (target, name), nodes in groups.items():
         hosts = [str(node.value) for node in nodes]
         if isinstance(target, Unknown):
-            if isinstance(name, Unknown):
-                remark = f"depends on {name}"
-            elif name is None:
-                remark = "its host rule names no path matcher"
-            else:
-                remark = _depending("its routes", gaps) or f"no path matcher is named {name}"
-            yield Branch(hosts, str(name or ""), None, [], nodes[0], remark)
+            yield Branch(hosts, str(name or ""), None, [], nodes[0], _why_no_target(name, table))
             continue
         wildcards = [host for host in hosts if host.startswith("*")]
         skips = wildcards and target.profile.ignores("wildcardHost")

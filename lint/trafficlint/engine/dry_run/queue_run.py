@@ -246,4 +246,4 @@ def _about_load(queue: QueueSettings, load: Load, group: float) -> Iterator[str]
     if load.fail_rate or load.outage:
         yield "Cloud Tasks does not slow down for errors"
     if group > 1:
-        yield f"tasks move in groups of about {group:,.0f}, so the figures are estimates"
+        yield f"tasks move in groups of about {max(group, 2):,.0f}, so the figures are estimates"
