@@ -1,4 +1,7 @@
-"""Each snippet works out N, which then becomes a queue's limit. Bash says what N is."""
+"""Each snippet works out N, which then becomes a queue's limit. Bash says what N is.
+
+`↵` is a line end.
+"""
 
 import shutil
 import subprocess
@@ -113,6 +116,42 @@ export A=6; B=1; N=$(bash -c 'echo $A')
 declare -x A=6; N=$(sh -c 'echo $A')
 set -a; A=6; set +a; N=$(sh -c 'echo $A')
 echo N=4 > f; . ./f
+set --; set -- "$@"; N=1$#
+A=(); set -- 1 "${A[*]}"; N=$1
+A=(1 2); set -- ${A[*]}x; IFS=; set -- ${A[*]}; N=$#; IFS=" "
+set -- 1 2; N=$1
+set -- 1 2 "$@"; shift 2; N=3
+A=(); A+=1; N=$A
+N=1; f() { export N; }; f
+f() { declare -A M; local -i A=2; N=$A; }; f
+N=1; A=1; A=1 B=2 || N=2
+N=1; false && N=2 || N=3
+N=1; true || N=2 && N=3
+N=1; (N=2) > /dev/null; { N=3; } > /dev/null
+N=1; while false; do :; done > /dev/null
+N=$(echo 1 > /dev/null; cat /dev/null > /dev/null; echo 2)
+N=$(echo a | sed s/a/1/ | sed s/1/2/ | sed s/2/3/)
+N=$(echo -e '1\c' > /dev/null; echo 2)
+N=$(echo 1; # one↵)
+A=(1 # one↵ 2); N=${A[1]}
+true && # then↵ N=2
+N=1; if true; then # so↵ N=2; fi
+A=1; N="$A`echo 2` "; N=$(echo $N)
+A=1; N=$(echo "$A ${A}" | sed 's/1 1/3/')
+set -- \  a\ b ""; N=$#
+A='$'; set -- "$A"{a} $'a'; N=$#
+N=$(cat <<< 1$'2')
+N=$(cat <<EOF↵EOF↵echo 1)
+N=$(cat <<-EOF↵		1↵	EOF↵)
+N=$(cat <<EOF↵1↵EOF↵) # cat <<A
+cat > f <<A; cat > g <<B↵1↵A↵2↵B↵N=$(cat f)$(cat g)
+cat > f <<A↵1↵	A↵A↵N=2
+IFS=/; N=$(cat <(echo 1)); IFS=" "
+N=1; for ((i = 0; i < 1; i++)); do M=2; done
+echo -n > f; echo -n "" >> f; echo 1 >> f; N=$(cat f)
+echo 1 > n.yaml; cp n.yaml m; N=$(cat m)
+N=1; A=$((1 << 2))↵N=2
+echo a | cat | cat > /dev/null 2>&1↵N=2
 N=1; until true; do N=1; done
 N=1; [ "$A" = "" ]; [[ a == a* ]]; [ 1 -eq 1 ] && N=2
 N=1; case b in [^a]) N=2;; esac
@@ -234,6 +273,26 @@ N=${OUTSIDE:-}
 A=("$@" 2); N=${A[1]}
 A=(1); if [ -f x ]; then A+=(2); else A+=(3); fi; N=${A[1]}
 echo 1 > f; probe f; N=$(cat f)
+N=1; declare -i N=1+1
+A=(1 2); A[0]=3; N=$A
+A=([1]=2); N=$A
+N=1; A[0]=1 && N=2
+set -- 1 "$@" 2; shift 2; N=$1
+A=123; N=${A:1}
+set -- 1 2; set -- "${@%1}"; N=$#
+N=1; case a in @(a|b)) N=2;; esac
+IFS=,; . "$SETTINGS"; A=(1 2); . "$SETTINGS"; N=$A$B
+N=${OUTSIDE:-1}2; [ $N = 12 ] && N=3
+N=$(dirname "$OUTSIDE")
+N=$(echo 1 | sed "s/1/2/$OUTSIDE")
+set -- $OUTSIDE; if probe; then set -- 1; fi; N=$2
+if probe; then set -- 1; else set -- 2; fi; N=$#
+if probe; then A=(1); else A=(1 2); fi; set -- "${A[@]}"; N=$#
+A=$OUTSIDE; set -- ${A:+1}; N=$#
+eval "N=\$'$OUTSIDE\\n'"
+N=1; f() { probe && { N=2; return; }; exit; }; f
+N=1; f() { (probe && return; exit 1); probe && N=2; }; f
+N=$(probe && return; echo 1)
 N=1; : $((N += 1))
 N=1; A=$((N++))
 N=1; ((++N))
@@ -285,6 +344,7 @@ N=1; f() { f; N=2; }; probe && f
 
 
 def limits(repo, snippet):
+    snippet = snippet.replace("↵", "\n")
     repo.write({"run.sh": f'{snippet}\ngcloud tasks queues create q --max-attempts="$N"\n'})
     return [queue["max_attempts"] for queue in repo.json("dry-run")["queues"]]
 
@@ -293,13 +353,15 @@ def limits(repo, snippet):
 @pytest.mark.parametrize("snippet", CERTAIN)
 def test_what_bash_works_out(repo, snippet):
     ours = limits(repo, snippet)
-    bash = subprocess.run(["bash", "-c", f'{snippet}\necho "$N"'], capture_output=True, text=True)
+    script = f'{snippet}↵echo "$N"'.replace("↵", "\n")
+    bash = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
     assert ours == [int(bash.stdout)]
 
 
 @pytest.mark.parametrize("snippet", OPEN)
 def test_what_only_a_run_could_tell(repo, snippet):
     assert limits(repo, snippet) == [None]
+    assert repo.failures() == []
 
 
 @pytest.mark.parametrize(("named", "expected"), [("f", [None]), ("other", [1]), ("f.bak", [1])])

@@ -57,7 +57,10 @@ def write(repo, row, folder="."):
 def test_the_limits_that_queues_get(repo, row):
     project, _, expected = row.rpartition(" => ")
     limits, *flags = expected.split(" --")
-    report = repo.json("dry-run", *write(repo, project), *(f"--{flag}" for flag in flags))
+    arguments = [*write(repo, project), *(f"--{flag}" for flag in flags)]
+    # A value that is refused would pass for an unknown one.
+    assert not repo.findings(*arguments, rule="invalid-value")
+    report = repo.json("dry-run", *arguments)
     found = [str(queue["max_attempts"] or "?") for queue in report["queues"]]
     assert sorted(found) == sorted(limits.split())
 

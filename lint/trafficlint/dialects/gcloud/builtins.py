@@ -80,7 +80,7 @@ def _popd(state: State, command: Value, arguments: list[Value]) -> None:
 
 def print_path(state: State, command: Value, path: Text | None) -> None:
     if path is None:
-        state.emit_unknown(command)
+        state.emit_unknown(command, state.origin())
     else:
         state.emit(ending_line(standing_for(command, path)))
 

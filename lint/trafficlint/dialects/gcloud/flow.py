@@ -96,10 +96,13 @@ class Flow(Forks):
         return None
 
     def _condition(self, block: Sequence[tree.Statement]) -> tuple[Status, str]:
+        return self._traced(partial(self.block, block))
+
+    def _traced(self, run: Arm) -> tuple[Status, str]:
         """Its status, and a digest of all that it ran."""
         start, self.probe = len(self.trace), None
         self.open_conditions += 1
-        status = self.block(block)
+        status = run()
         self.open_conditions -= 1
         origin = digest(self.trace[start:]) if status is None else str(status)
         del self.trace[start:]
@@ -139,20 +142,31 @@ class Flow(Forks):
             if status is None:
                 # In `a && b || c`, c is the alternative to b.
                 other = runs.pop()[1] if wanted and runs else []
-                success, failure = (run, other) if wanted else (other, run)
-                further: list[str] = []
-                arms = [
-                    partial(self._links, success, True, further),
-                    partial(self._links, failure, False, further),
-                ]
-                key = self.tested and (self.tested,)
-                self.fork(arms, self._choice(origin), key, further=further)
-                self.tested = self.tested and next(self.numbers)
-                self.probe = None
+                step = partial(self._either, run, other, wanted, self._choice(origin))
             elif status is wanted:
-                status = self._links(run, wanted, None)
-                origin = self.state.origin() if runs and status is None else origin
+                step = partial(self._links, run, wanted, None)
+            else:
+                continue
+            if not runs:
+                return step()
+            status, latest = self._traced(step)
+            origin = digest(origin, latest)
         return status
+
+    def _either(self, run: tree.Block, other: tree.Block, wanted: bool, choice: Choice) -> Status:
+        """`run` if the latest command had the `wanted` status, and else `other`."""
+        # With something after it, the run's last statement counts among the conditions of `other`.
+        run = [*run, tree.Group([], [])] if other else run
+        success, failure = (run, other) if wanted else (other, run)
+        further: list[str] = []
+        arms = [
+            partial(self._links, success, True, further),
+            partial(self._links, failure, False, further),
+        ]
+        self.fork(arms, choice, self.tested and (self.tested,), further=further)
+        self.tested = self.tested and next(self.numbers)
+        self.probe = None
+        return None
 
     def _links(self, run: tree.Block, wanted: bool, further: list[str] | None) -> Status:
         """Statements that each run only while the status is the `wanted` one.
@@ -161,6 +175,7 @@ class Flow(Forks):
         """
         status: Status = wanted
         gates, origin = self.gates, ""
+        self.gates = own_gates = (*gates, *(further or ()))
         for index, statement in enumerate(run):
             if self.leaving or status is (not wanted):
                 break
@@ -179,8 +194,10 @@ class Flow(Forks):
             # One of our own commands is compared for itself.
             if status is None and further is not None and seen == self.seen:
                 further.append(origin)
-                self.gates = (*self.gates, origin)
-        self.gates = self.gates if self.leaving or further is None else gates
+                self.gates, own_gates = (*self.gates, origin), (*own_gates, origin)
+        # These conditions bear on what follows only if the run may leave from here.
+        if self.gates == own_gates and not self.leaving:
+            self.gates = gates
         return status
 
     def _case(self, case: tree.Case) -> Status:

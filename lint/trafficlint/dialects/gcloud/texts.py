@@ -50,7 +50,7 @@ class Texts:
         return unit.text[start - unit.base : max(end - unit.base, 0)]
 
     def value_between(self, start: int, end: int) -> Value:
-        return self.literal(Literal(self.between(start, end), start, end, True))
+        return self.literal(Literal(self.between(start, end), start, end))
 
     def literal(self, part: Literal) -> Value:
         """Plain text, with the holes that the string around it had."""

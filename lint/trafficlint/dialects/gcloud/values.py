@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import TypeAlias
 
 from trafficlint.source import Source
@@ -106,21 +106,13 @@ def cut(piece: Piece, start: int, end: int | None = None) -> Piece:
 
 
 def split(value: Value, pattern: str, most: int | None = None) -> list[Value]:
-    """Split where the regular expression matches in a known piece, up to `most` times."""
-    groups: list[list[Piece]] = [[]]
-    for piece in value:
-        if isinstance(piece.text, Unknown):
-            groups[-1].append(piece)
-            continue
-        done = 0
-        for separator in re.finditer(pattern, piece.text):
-            if len(groups) - 1 == most:
-                break
-            groups[-1].append(cut(piece, done, separator.start()))
-            groups.append([])
-            done = separator.end()
-        groups[-1].append(cut(piece, done) if done else piece)
-    return [compact(group) for group in groups]
+    """Split where the regular expression matches, up to `most` times."""
+    flat = FlatText(value)
+    parts, done = [], 0
+    for separator in islice(re.finditer(pattern, flat.text), most):
+        parts.append(flat.between(done, separator.start()))
+        done = separator.end()
+    return [*parts, flat.after(done)] if parts else [flat.pieces]
 
 
 def split_at_equals(value: Value) -> list[Value]:

@@ -153,7 +153,7 @@ class Walker(Flow):
         if is_file_test and self.state.project_file(values[1]):
             return True
         self.note(digest(origins.texts_of(values)))
-        if status is None and any(known(value) in conditions.COMPARISONS for value in values):
+        if any(known(value) in conditions.COMPARISONS for value in values):
             self.forget_in(words)
         return status
 

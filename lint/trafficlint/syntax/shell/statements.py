@@ -114,7 +114,7 @@ class _StatementReader(WordReader):
             flat += node.children if node.type == "file_redirect" else [node]
         runs: list[tuple[Syntax | None, list[Syntax]]] = [(None, [])]
         for node in flat:
-            if not node.is_named and node.type.startswith(("<", ">", "&>")):
+            if node.type.startswith(("<", ">", "&>")):
                 runs.append((node, []))
             elif node.type != "file_descriptor":
                 runs[-1][1].append(node)

@@ -7,7 +7,7 @@ class Literal(NamedTuple):
     text: str
     start: int
     end: int
-    quoted: bool
+    quoted: bool = True
 
 
 class Parameter(NamedTuple):

@@ -79,7 +79,7 @@ class WordReader:
 
     def body(self, heredoc: Heredoc) -> Word:
         _, start, end, expands, strips_tabs = heredoc
-        parts: list[Part] = [Literal(self.text[start:end], start, end, True)]
+        parts: list[Part] = [Literal(self.text[start:end], start, end)]
         if expands:
             outer, self.shift = self.shift, start - 1
             nodes = parse_body(self.text[start:end]).children
@@ -92,9 +92,9 @@ class WordReader:
 
     def _untabbed(self, parts: list[Part]) -> Iterator[Part]:
         for part in parts:
-            if isinstance(part, Literal) and "\t" in part.text:
+            if isinstance(part, Literal):
                 lines = _TABBED_LINE.finditer(self.text, part.start, part.end)
-                yield from (Literal(line[1], *line.span(1), True) for line in lines)
+                yield from (Literal(line[1], *line.span(1)) for line in lines)
             else:
                 yield part
 
@@ -124,7 +124,7 @@ class WordReader:
             if start < match.start():
                 yield Literal(self.text[start : match.start()], start, match.start(), quoted)
             if match["char"]:
-                yield Literal(match["char"], *match.span(), True)
+                yield Literal(match["char"], *match.span())
             elif match["name"]:
                 yield Parameter(match["name"], *match.span(), quoted)
             elif match["rest"]:
@@ -138,14 +138,14 @@ class WordReader:
         if node.type == "string":
             inner = node.children if _NESTS.search(text, start, end) else []
             parts = self._parts(inner, start + 1, end - 1, _IN_STRING)
-            return parts or [Literal("", start + 1, start + 1, True)]
+            return parts or [Literal("", start + 1, start + 1)]
         if node.type == "raw_string" and quoted:
             return [*self._plain(start, end, special)]
         if node.type == "raw_string":
-            return [Literal(text[start + 1 : end - 1], start + 1, end - 1, True)]
+            return [Literal(text[start + 1 : end - 1], start + 1, end - 1)]
         if node.type == "ansi_c_string" and not re.search(r"\\[^nt]", text[start:end]):
             inside = text[start + 2 : end - 1].replace("\\n", "\n").replace("\\t", "\t")
-            return [Literal(inside, start + 2, end - 1, True)]
+            return [Literal(inside, start + 2, end - 1)]
         if node.type in _SUBSTITUTIONS and not node.has_error:
             is_file = node.type == "process_substitution"
             return [Substitution(self.block(node.children), start, end, quoted or is_file, is_file)]

@@ -10,6 +10,7 @@ from trafficlint.syntax.expansion import Piece
 from trafficlint.tree import Node
 
 _OPENING = re.compile(r"""(?:[&!]\S*\s+)*(?:(?P<block>[|>])[^\n]*\n?|["'])?""")
+_ESCAPE = re.compile(r"(?<=\\)(?:x..|ud[89ab]..\\u....|u....|U........|.)")
 _LONGEST_RUN = 400
 
 
@@ -43,14 +44,16 @@ def _aligned(value: str, text: str, at: int, end: int) -> Iterator[Piece]:
             yield Piece(value[done : done + size], at, at + size)
             done, at = done + size, at + size
         elif at < end and text[at] in " \t\r\n\\'":
-            is_fold = value[done] == " " and text[at] in "\r\n"
-            if is_fold:
+            if value[done] == " " and text[at] in "\r\n":
                 yield Piece(" ", at, at + 1)
-            done, at = done + is_fold, at + 1
+                done += 1
+            at += 1
         else:
-            size = int(at < end and (text[at - 1] == "\\" or not value[done].isspace()))
-            yield Piece(value[done], at, at + size)
-            done, at = done + 1, at + size
+            # A final line end has no place of its own.
+            escape = _ESCAPE.match(text, at, end)
+            stop = escape.end() if escape else at
+            yield Piece(value[done], at, stop)
+            done, at = done + 1, stop
 
 
 def script(node: Node) -> Value:
