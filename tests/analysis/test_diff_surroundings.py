@@ -67,6 +67,13 @@ PROJECTS = {
         "base/kustomization.yaml": "resources: [map.yaml]\n",
         "test/kustomization.yaml": OVERLAY,
     },
+    "patch file": {
+        "map.yaml": OBJECT,
+        "live/kustomization.yaml": "patches: [{path: a.yaml}]\npatchesStrategicMerge: [b.yaml]\n"
+        "commonAnnotations: {cnrm.cloud.google.com/project-id: till, owner: ann}\n",
+        "live/a.yaml": "- {op: add, path: /spec/first, value: ComputeURLMap}\n",
+        "live/b.yaml": "- {op: add, path: /spec/second, value: ComputeURLMap}\n",
+    },
     "helm": {
         "templates/map.yaml": f"{{{{ if has 1 .Values.sites }}}}{OBJECT}{{{{ end }}}}\n",
         "values.yaml": "sites:\n- blog\nreplicas: 2\n",
@@ -108,6 +115,9 @@ def is_same(repo, project, old, new):
         ("kustomize", "canary", "admin"),
         ("kustomize", "[map.yaml]", "[]"),
         ("kustomize", "namespace: shop", "namespace: bank"),
+        ("patch file", "first", "third"),
+        ("patch file", "second", "third"),
+        ("patch file", "till", "bank"),
         ("helm", "- blog", "- 1"),
         ("make", "front", "admin"),
         ("script", "assets", "private"),
@@ -132,6 +142,7 @@ def test_an_edit_that_reaches_a_resource_is_no_all_clear(repo, project, old, new
         ("kustomize", "pods.yaml", "jobs.yaml"),
         ("kustomize", "team: web", "team: shop"),
         ("kustomize", "user:bob", "allUsers"),
+        ("patch file", "owner: ann", "owner: bob"),
         ("helm", "replicas: 2", "replicas: 3"),
         ("workflow", "@v2", "@v3"),
     ],
@@ -144,6 +155,12 @@ def test_a_comparison_with_another_format_leaves_them_out(repo):
     queue = {"name": "mail", "rateLimits": {"maxDispatchesPerSecond": 5}}
     repo.write({"live/q.json": queue, "infra/main.tf": TERRAFORM})
     assert repo.json("diff", "live", "infra")["same"]
+
+
+def test_a_comparison_with_an_export_leaves_out_what_surrounds_objects(repo):
+    repo.write({f"infra/{name}": text for name, text in PROJECTS["kustomize"].items()})
+    repo.write({"live/map.yaml": "name: site\ndefaultService: global/backendServices/front"})
+    assert repo.json("diff", "live", "infra")["undecided"] == []
 
 
 @pytest.mark.parametrize("setting", ["", "default = 5"])
