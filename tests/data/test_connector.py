@@ -93,6 +93,10 @@ def test_a_map_has_the_same_behaviour_as_its_api_twin(repo):
         (url_map(service="{name: a, name: b}"), "duplicate-key", 6, "set twice"),
         (url_map("defaultRouteAction: 5"), "invalid-value", 7, "a mapping"),
         (url_map("colours: [{a: b}]"), "unknown-field", 7, "colours"),
+        (url_map(service="{name: [a], external: b}"), "invalid-value", 6, "`name`"),
+        (url_map(service="{name: '${A}', external: b}"), "invalid-value", 6, "set together"),
+        (compute("BackendService", "web", "iap: [a]"), "invalid-value", 6, "a mapping"),
+        (url_map("hostRule: [{hosts: [a.test]}]"), "missing-field", 7, "`pathMatcher`"),
         (url_map(service="{name: [a]}"), "invalid-value", 6, "`name`"),
         (url_map(service="{nmae: a}"), "unknown-field", 6, "nmae"),
         (url_map().replace("  location: global\n", ""), "missing-field", 4, "`location`"),
@@ -314,3 +318,16 @@ def test_another_groups_object_of_the_same_kind_is_not_read(repo):
 def test_a_map_that_only_mentions_the_connector_is_the_apis(repo):
     repo.write({"a.yaml": f"# was compute.cnrm.cloud\nname: site\ndefaultService: {LINK}"})
     assert repo.json("check")["checked"] == ["a.yaml"]
+
+
+@pytest.mark.parametrize(("location", "other"), [("us-east1", "global"), ("global", "us-east1")])
+def test_a_location_makes_a_service_regional(repo, location, other):
+    for place in (location, other):
+        service = compute("BackendService", "web", "protocol: HTTP", location=place)
+        repo.write({f"{place}.yaml": service})
+    assert repo.run("diff", f"{location}.yaml", f"{other}.yaml").code == 1
+
+
+def test_a_misspelt_kind_beside_an_object_is_named(repo):
+    repo.write({"a.yaml": f"{url_map()}---\n{url_map().replace('URLMap', 'URLMaps')}"})
+    assert [(f["rule"], f["line"]) for f in repo.findings()] == [("unread-definition", 9)]

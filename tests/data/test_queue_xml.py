@@ -136,3 +136,13 @@ def test_a_finding_marks_the_value_after_wide_characters(repo):
 def test_a_named_file_that_only_quotes_the_root_is_not_xml(repo):
     repo.write({"a.yaml": "# Was <queue-entries>\nqueue: [{name: a, rate: 5/s}]"})
     assert repo.failures("a.yaml") == []
+
+
+def test_another_files_run_sees_its_queues(repo):
+    repo.write({PATH: xml(), "run.sh": "gcloud tasks queues create post --location=l"})
+    assert repo.failures("run.sh") == [("mixed-queue-management", "warning")]
+
+
+def test_the_root_is_marked_from_its_first_character(repo):
+    (finding,) = repo.write({PATH: "<queues/>"}).findings()
+    assert (finding["column"], finding["end_column"]) == (1, 10)

@@ -51,6 +51,7 @@ FIELDS = {
             "healthChecks: [global/healthChecks/a, global/healthChecks/b^c]"
         ),
         f"{SERVICE}; {ADD}; {UPDATE} --timeout=5": f"timeoutSec: 5, backends: [{{{LINK}}}]",
+        f"{SERVICE} --protocol=GRPC": "protocol: GRPC",
         f"{SERVICE} --iap=enabled": "iap: {enabled: true}",
         f"{SERVICE} --iap=enabled; {UPDATE} --iap=disabled": "iap: {enabled: false}",
         f"{SERVICE} --health-checks=^:^a:b": (
@@ -90,6 +91,7 @@ FIELDS = {
         ),
     },
     "healthCheck": {
+        "health-checks create tcp x": "type: TCP, tcpHealthCheck: {port: 80}",
         "health-checks create https x": "type: HTTPS, httpsHealthCheck: {port: 80}",
         "health-checks create tcp x --port=1 --port-name=a": "type: TCP, tcpHealthCheck: {port: 1}",
         "health-checks create tcp x --port-name=a": (
@@ -106,6 +108,9 @@ FIELDS = {
         ),
     },
     "forwardingRule": {
+        f"{RULE} --global --target-grpc-proxy=p --port-range=80-80": (
+            "target: global/targetGrpcProxies/p, portRange: 80-80"
+        ),
         f"{PROXY} --ports=81,80": f"{TO_PROXY}, portRange: 80-81",
         f"{PROXY} --ports=80-90,82-83,91": f"{TO_PROXY}, portRange: 80-91",
         f"{PROXY} --ports=80-90,82-83": f"{TO_PROXY}, portRange: 80-90",

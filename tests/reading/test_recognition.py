@@ -120,6 +120,7 @@ VERDICTS = {
         "{queue: [], total_storage_limit: 1G, resume_paused_queues: no, application: a}",
         f"queue: [{ENTRY}]\n---\nother: 1",
         "queue.yaml <- queues: [{name: a, rate: 5/s}]",
+        f"a: 1\n---\nqueue: [{ENTRY}]",
     ],
     "url-map": [
         f"{{defaultService: {WEB}, name: m, aa: 1, bb: 2}}",
@@ -128,13 +129,18 @@ VERDICTS = {
         f'a.json <- {{"name": "m", "default_service": "{WEB}"}}',
     ],
     "backend-service": [
+        "{loadBalancingScheme: INTERNAL, name: s, ports: ['80'], protocol: TCP, id: 1, iap: {}}",
         "{protocol: HTTP, connectionDraining: {}, cdnPolicy: {maxTtl: 5}}",
         "{name: s, cdnPolicy: {maxTtl: 5}}",
         "{loadBalancingScheme: INTERNAL, ports: [80], protocol: TCP, name: s, backends: []}",
         'a.json <- {"name": "s", "health_checks": ["global/healthChecks/h"]}',
     ],
     "forwarding-rule": ["{loadBalancingScheme: INTERNAL, ports: ['80'], name: f, aa: 1}"],
-    "queue": ["{name: projects/p/locations/l/queue/q, rateLimits: {maxBurstSize: 5}}"],
+    "mesh": ["mesh.yaml <- name: a\ndescription: b\nlabels: {}"],
+    "queue": [
+        'tf.json <- {"rateLimits": {"maxBurstSize": 5}}',
+        "{name: projects/p/locations/l/queue/q, rateLimits: {maxBurstSize: 5}}",
+    ],
     "url-map url-map": [f"[{{name: a, defaultService: {WEB}}}, {{name: b, defaultService: c}}]"],
     "syntax-error": [
         f"a: 1\n---\nname: m\ndefaultService: {WEB}{BROKEN}",
@@ -155,6 +161,7 @@ VERDICTS = {
         "{kind: Map, pathMatchers: []}",
         "queue.yaml <- {kind: Map, pathMatchers: []}",
     ],
+    'but has "host_rules"': ['a.json <- {"name": "m", "host_rules": [{"pathMatcher": "a"}]}'],
     "but has no link that shows it": ["{name: m, defaultService: web, description: a, region: r}"],
     "but has a queue outside `queue`": ["[{name: a, mode: pull}]", "{rate: 5/s, aa: 1}"],
     "but lacks a dash or a `name`": ["queue: {name: a, bucket_size: 5}"],
@@ -169,6 +176,14 @@ VERDICTS = {
         "{loadBalancingScheme: INTERNAL, ports: ['80'], aa: 1, bb: 2, name: f, id: 1, cc: 3}",
         "{ports: ['80'], target: a, name: f, hostRules: 1, aa: 1}",
         "{pathMatchers: [], nmae: m, descripton: a, regoin: r, tesst: []}",
+        "mesh.yaml <- name: My Mesh",
+        "mesh.yaml <- name: cube\nretryConfig: 8",
+        "mesh.yaml <- [{name: a}, {retryConfig: 8}]",
+        f'a.json <- {{"name": "m", "self_link": "{WEB}", "retryConfig": 1}}',
+        'a.json <- {"name": "global/urlMaps/m", "creation_timestamp": "retryConfig:"}',
+        f"name:\n  pathMatchers: []{BROKEN}",
+        f"aa: {WEB}\nbb:\n  retryConfig: 1{BROKEN}",
+        f"queue:\n- target: a\n  mode: b\nretryConfig: 1{BROKEN}",
         "queue: []",
         "{total_storage_limit: 1G, aa: 1}",
         "{queue: [{name: a, target: b}], aa: 1}",
@@ -253,6 +268,7 @@ def test_a_huge_file_is_judged_by_its_start(repo, start, checked):
     [
         ("queue:\n- name: a\n  rate: 5/s\n---\nb: 1\n---\nc: 1", [5]),
         ("queue:\n- name: &a a\n  rate: &b 5/s", [2]),
+        ("queue: ! [{name: a, rate: 5/s}]", []),
         ("queue:\n- name: ! a\n  rate: 5/s", [2]),
         ("queue:\n- ! name: a\n  rate: 5/s\n  target: ! b", [4]),
     ],
@@ -270,3 +286,27 @@ def test_a_cloud_tasks_file_may_use_snake_case_in_yaml_too(repo):
 def test_a_file_that_does_not_parse_says_that_the_rest_is_unchecked(repo):
     (finding,) = repo.write({"a.json": f'{{"name": "{NAME}", "a": "\\q"}}'}).findings()
     assert finding["help"] == "nothing else in the file is checked until it parses"
+
+
+@pytest.mark.parametrize("text", ["${QUEUES}", "'${QUEUES}'"])
+def test_a_queue_yaml_that_is_all_one_placeholder_is_not_called_empty(repo, text):
+    assert repo.write({"queue.yaml": text, "app.yaml": "runtime: go"}).failures() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_read"),
+    [
+        (
+            "a.yaml",
+            "steps:\n- name: gcr.io/google.com/cloudsdktool/cloud-sdk\n  script: g {}",
+            True,
+        ),
+        ("a.yaml", "steps:\n- name: google/cloud-cli\n  script: g {}", True),
+        ("a.yaml", "steps:\n- name: gcloud\n  run: gcloud {}", False),
+        ("cloudbuild.sh", "gcloud {}", True),
+        ("run", "#!/bin/sh\ngcloud {}", True),
+    ],
+)
+def test_a_pipeline_or_script_of_any_name_is_told_by_its_content(repo, name, text, is_read):
+    report = repo.write({name: text.format("tasks queues create q")}).json("check")
+    assert bool(report["resources"]) == is_read

@@ -104,7 +104,15 @@ def diff(repo, text, files=None):
         f"curl -X PATCH {API}/queues/q?updateMask=$MASK -d «$A|$B»",
         f"{KEY} --kms-keyring=r --kms-key-name=k --project=«a|b»",
         f"{KEY} --kms-key-name=k --kms-project=«a|b»",
+        f"{KEY} «--clear-kms-key|--quiet»",
         f"{KEY} «--clear-kms-key|$FLAGS»",
+        f"QUEUES create mail«|; {PAUSE}; QUEUES resume mail»",
+        f"{PAUSE}; {SET}; sleep «1|60»; {SET}0; sleep «60|1»; QUEUES resume mail",
+        f"{MAP}; {COMPUTE} url-maps import site --source=«$A|$B»",
+        f"{COMPUTE} url-maps delete site «a|b»",
+        f"{SERVICE} --region=$«A|B»",
+        "gcloud app deploy $«A|B»/queue.yaml",
+        f"echo 1 > f; N=$(limit --«a|b»=f); {USE}",
         f"{PAUSE}; «sleep 60; {SET}|{SET}; sleep 60»; QUEUES resume mail",
         f"QUEUES create mail; «{PAUSE}; QUEUES resume mail; |»{PAUSE}",
         "«|QUEUES create mail; QUEUES delete mail»",
@@ -144,6 +152,8 @@ def test_a_change_is_never_missed(repo, text):
         f"«f=a|f=b»; echo 1 > $f; {MAP} --flags-file=$f",
         "«source $A|source $B»; QUEUES purge mail --location=l",
         "source «$A|$B»; QUEUES create mail --max-attempts=3",
+        "source «$A|$B»; QUEUES purge ${Q:-mail}",
+        "«|X=1; »QUEUES create mail --max-attempts=${N:-5}",
     ],
 )
 def test_other_edits_are_no_change(repo, text):
@@ -202,3 +212,28 @@ def test_an_edit_to_a_handlers_limits_is_shown_or_named(repo, sender, deploy, co
     result = diff(repo, sender, {"deploy.sh": deploy, **build})
     assert result.code == code
     assert words in " ".join(result.out.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_same"),
+    [
+        ("QUEUES add-iam-policy-binding q --member=a --role=r", True),
+        ("gcloud app deploy queue.yaml", True),
+        (f"{COMPUTE} url-maps import site --source=../map.yaml", True),
+        (f'{COMPUTE} url-maps import site --source="$FILE"', False),
+        ("QUEUES update q --routing-override=$ROUTING", False),
+    ],
+)
+def test_what_only_sends_a_file_or_grants_a_role_is_no_drift(repo, text, is_same):
+    live = {"name": f"{API[37:]}/queues/q", "state": "RUNNING"}
+    command = f"QUEUES create q --location=l --project=p\n{text}".replace(
+        "QUEUES", "gcloud tasks queues"
+    )
+    repo.write({"new/run.sh": command, "old/q.json": live})
+    repo.write(
+        {
+            "map.yaml": "name: site\ndefaultService: global/backendServices/web",
+            "trafficlint.toml": "",
+        }
+    )
+    assert repo.json("diff", "old", "new")["same"] == is_same

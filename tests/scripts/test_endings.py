@@ -49,6 +49,13 @@ def either(one, other):
             [3, 4],
         ),
         (f"{CREATE} --max-attempts=3; {UPDATE} $MORE", [None]),
+        (f"{CREATE} --max-attempts=3; curl -X PATCH {API}/q?updateMask=$M -d '{{}}'", [3]),
+        (f"{CREATE} --max-attempts=3; curl -X PATCH {API}/q?updateMask=$M -d $BODY", [None]),
+        (
+            f"case $1 in a|b) {CREATE} --max-attempts=3;; esac; "
+            f"case $1 in a) {UPDATE} --max-attempts=4;; esac",
+            [3, 4],
+        ),
         (f"{CREATE} --max-attempts=3; curl -X PATCH {API}/q -d @$FILE", [None]),
         (f"{CREATE} --max-attempts=3; curl -X PATCH {API}/q?updateMask= -d '{{}}'", [100]),
         (f"{CREATE} --max-attempts=3; curl -X POST {API}/q:pause", [3]),
@@ -106,3 +113,85 @@ def test_a_new_rate_drops_the_burst_size_that_was_read_back(script, flag, burst)
     script.write({"q.json": {"name": f"{API[37:]}/q", "state": "RUNNING", "rateLimits": limits}})
     (queue,) = script(f"{UPDATE} {flag}").json("dry-run")["queues"]
     assert (queue["max_burst_size"] == 7) == (burst == 7)
+
+
+ADD = f"{SERVICE} add-backend s --global --instance-group-zone=a --instance-group"
+RULE = (
+    "gcloud compute forwarding-rules create {0} --global --target-grpc-proxy={0} --ports=80 "
+    "--load-balancing-scheme=INTERNAL_SELF_MANAGED --address=0.0.0.0"
+)
+
+
+@pytest.mark.parametrize(
+    ("second", "clashes"),
+    [
+        (RULE.format("b"), 1),
+        (f'[ "$A" ] && {RULE.format("b")}', 0),
+        (either(RULE.format("b"), f"{RULE.format('b')} --network-tier=PREMIUM"), 0),
+    ],
+)
+def test_a_resource_that_only_some_runs_make_proves_no_clash(script, second, clashes):
+    assert len(script(f"{RULE.format('a')}\n{second}").findings(rule="listener-clash")) == clashes
+
+
+@pytest.mark.parametrize(("group", "is_drift"), [("g", False), ("h", True)])
+def test_an_addition_on_the_branch_where_it_exists_may_be_part_of_what_is_made(
+    script, group, is_drift
+):
+    made = f"{SERVICE} create s --global --health-checks=h; {ADD}=g"
+    script(f"if {SERVICE} describe s --global; then {ADD}={group}; else {made}; fi")
+    backends = [{"group": "zones/a/instanceGroups/g"}]
+    live = {"name": "s", "backends": backends, "healthChecks": ["global/healthChecks/h"]}
+    script.write({"live.json": live})
+    out = " ".join(script.run("diff", "live.json", "run.sh").out.split())
+    assert ("a resource that the script does not make" in out) == is_drift
+
+
+REROUTE = f"{UPDATE} --http-uri-override=host:b.test"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_advised"),
+    [
+        (f"QUEUES pause q; {REROUTE}; sleep 60; QUEUES resume q", False),
+        (f"QUEUES pause q; {REROUTE}; QUEUES resume q", True),
+        (f"{CREATE}; {REROUTE}", True),
+        (f"{CREATE} --http-uri-override=host:b.test; QUEUES pause other", True),
+    ],
+)
+def test_diff_advises_the_safe_order_unless_the_script_keeps_it(script, text, is_advised):
+    script.write(
+        {"q.json": {"name": f"{API[37:]}/q", "httpTarget": {"uriOverride": {"host": "a"}}}}
+    )
+    assert ("in this order" in script(text).run("diff", "q.json", "run.sh").out) == is_advised
+
+
+DEPLOY = "gcloud run deploy worker --region=us-east1"
+
+
+@pytest.mark.parametrize(
+    ("deploys", "deadline"),
+    [
+        (f"{DEPLOY} --timeout=60; {DEPLOY} --concurrency=5", 60),
+        (f"{DEPLOY} --timeout=60; gcloud run services update worker --region=us-east1 --cpu=2", 60),
+        ("gcloud run services update worker --region=us-east1 --timeout=60", 60),
+        (f"{DEPLOY} --timeout=60 $MORE", 60),
+        (f"{DEPLOY} --timeout", 300),
+        (either(f"{DEPLOY} --timeout=60 --project=p", f"{DEPLOY} --timeout=60"), 60),
+        (either(DEPLOY, f"{DEPLOY} --timeout=60"), None),
+        (f"{DEPLOY} $MORE", None),
+    ],
+)
+def test_a_handlers_timeout_is_what_its_deploys_leave(script, deploys, deadline):
+    script(f"{CREATE} --http-uri-override=host:worker-123.us-east1.run.app\n{deploys}")
+    (queue,) = script.json("dry-run", "--queue", "q")["queues"]
+    assert queue["journey"]["deadline"] == deadline
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["run services list", "run services describe", "run services describe worker", "run deploy a"],
+)
+def test_only_a_printed_url_leads_to_a_handler(script, command):
+    script(f"HOST=$(gcloud {command})\n{CREATE} --http-uri-override=host:$HOST")
+    assert script.failures() == []

@@ -102,8 +102,10 @@ def load_text(
     except ParseError as error:
         text = "".join(str(piece.text) for piece in pieces) if pieces else source.text
         is_ours = kind or recognise.looks_ours(text)
-        return _unparsed(source, pieces or (), origin, error) if is_ours else NOT_OURS
+        return _unparsed(source, pieces, origin, error) if is_ours else NOT_OURS
     documents = parsed.documents
+    if kind and not documents and _lines_led_by_a_hole(source, pieces):
+        return _template(source)
     name = os.path.basename(source.path)
     if kind is QueueFile or (not kind and any(recognise.is_queue_yaml(d, name) for d in documents)):
         from trafficlint.dialects.api.queue_yaml import load_queue_yaml
@@ -170,13 +172,21 @@ def _empty(source: Source, kind: type[Resource]) -> Document:
     return broken(found(Span(source, 0, 0), message, help="write one", rule=RuleId.MISSING_FIELD))
 
 
+def _lines_led_by_a_hole(source: Source, pieces: Sequence[Piece] | None) -> set[int]:
+    """Such a placeholder may supply whole lines, or JSON fields."""
+    holes = (Span(source, p.start, p.end) for p in pieces or () if isinstance(p.text, Unknown))
+    first_on_line = {hole.line: hole.start for hole in reversed([*holes])}
+    return {
+        line
+        for line, start in first_on_line.items()
+        if not source.text[source.line_span(line).start : start].strip()
+    }
+
+
 def _unparsed(
-    source: Source, pieces: Sequence[Piece], origin: Origin, error: ParseError
+    source: Source, pieces: Sequence[Piece] | None, origin: Origin, error: ParseError
 ) -> Document:
-    # A placeholder that starts a line, or stands for JSON fields, may supply what is missing.
-    line = source.line_span(character_at(source, error.offset).line)
-    first_word = line.end - len(line.text.lstrip())
-    if any(isinstance(p.text, Unknown) and p.start == first_word for p in pieces):
+    if character_at(source, error.offset).line in _lines_led_by_a_hole(source, pieces):
         return _template(source)
     return syntax_error(source, error, "JSON" if origin.traits is JSON_BODY else "YAML")
 

@@ -36,7 +36,7 @@ class Object:
 
     def __init__(self, node: Node) -> None:
         self.node = node
-        self.kind = (node["kind"].text or "").lower()
+        self.kind = str(node["kind"].text).lower()
         self.spec = spec = node["spec"]
         metadata = node["metadata"]
         self.object_name = metadata["name"].partial_text
@@ -71,7 +71,7 @@ def objects_in(documents: Iterable[Node]) -> Iterator[Object]:
     for document in documents:
         for node in (document, *document["items"].items):
             is_connector = _GROUP in (node["apiVersion"].text or "")
-            if is_connector and (node["kind"].text or "").lower() in TYPE_NAMES:
+            if is_connector and str(node["kind"].text).lower() in TYPE_NAMES:
                 yield Object(node)
 
 

@@ -64,8 +64,7 @@ def read_command(call: Invocation, command: list[str]) -> bool:
     line, (product, group, verb, *_) = call.line, command
     kind = KIND_OF[f"{product} {group}"]
     root, origin = _named(call, command, line.operands[0])
-    if product == "compute" and verb != "export":
-        compute_refusals.check(line, " ".join(command[1:]))
+    compute_refusals.check(line, " ".join(command[1:]))
     if product == "network-services" and not (line.scope or line.is_open or line.findings):
         line.refuse(line.at, "this command needs `--location`", "add it, or give the full name")
     table, edit, operation = _table(line, command), None, Operation.EDIT
@@ -203,11 +202,11 @@ def _defaults(
         yield "loadBalancingScheme", "EXTERNAL", None
         if line.scope:
             yield "protocol", "HTTP" if is_global else "TCP", None
-        protocol = line.get("--protocol")
-        if is_global and protocol and root["protocol"].unknown:
-            yield "portName", line.unknown(protocol), protocol
-        if is_global and root["protocol"].text in _PORT_NAMED_PROTOCOLS:
-            yield "portName", str(root["protocol"].text).lower(), protocol
+        if is_global and (protocol := line.get("--protocol")):
+            if root["protocol"].unknown:
+                yield "portName", line.unknown(protocol), protocol
+            elif root["protocol"].text in _PORT_NAMED_PROTOCOLS:
+                yield "portName", str(root["protocol"].text).lower(), protocol
         if is_global and "--cache-mode" in line:
             yield "enableCDN", True, line.get("--cache-mode")
     elif group == "forwarding-rules":

@@ -22,6 +22,7 @@ from trafficlint.wording import quote
 
 def export(call: Invocation) -> None:
     line = call.line
+    call.report_findings()
     content = ending_line(standing_for(line.operands[0], EXPORTED))
     if path := line.value("--destination"):
         call.state.set(file_named(path), (content,))
@@ -37,7 +38,7 @@ def import_(call: Invocation, named: Resource) -> None:
     contents = state.read(path) if path else state.stdin
     state.mark_read(contents)
     if len(contents) < 2:
-        _import_one(call, named, contents[0] if contents else None)
+        _import_one(call, named, contents[0] if contents else ())
         return
     fork = Fork((outer.stack, "source"), len(contents))
     outer.choices[fork] = Choice(digest(state.choice_of(contents)))
@@ -47,16 +48,17 @@ def import_(call: Invocation, named: Resource) -> None:
     call.place = outer
 
 
-def _import_one(call: Invocation, named: Resource, content: Value | None) -> None:
+def _import_one(call: Invocation, named: Resource, content: Value) -> None:
+    """`content` is empty if it is not known."""
     line, document = call.line, Document()
-    if content and has_text(content):
+    if has_text(content):
         origin = named.origin._replace(traits=YAML_BODY, imported_by=line.at)
         document = load_content(line.texts, content, origin, type(named))
-    if not (content and document.resources):
+    if not document.resources:
         step = call.step(Operation.HAND_OVER, named)
         given = digest(step.digest, of_contents(call.state, (content,) if content else ()))
         source = call.state.whole_files.get(content[0].text) if content else None
-        if source and content and not has_text(content):
+        if source and not has_text(content):
             call.documents.append(Document(imports=[Import(source.path, line.at, type(named))]))
             _compare_names(line, named, _name_in(source), line.span(line.operands[0]), source.name)
         call.record(document, Operation.HAND_OVER)

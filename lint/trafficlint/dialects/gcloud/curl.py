@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -19,6 +20,7 @@ from trafficlint.dialects.gcloud.values import (
     joined,
     known,
     opening,
+    plain,
     split,
     text_of,
     with_placeholders,
@@ -74,7 +76,7 @@ def _kind_of(name: Node) -> type[Resource]:
 
 def _request(words: list[Value], url: Value, state: State) -> _Request:
     method, bodies = None, []
-    for word, following in zip(words, [*words[1:], words[-1]], strict=True):
+    for word, following in pairwise([*words, plain("")]):
         text = opening(word)
         if option := re.match(r"--request(=|$)|-[A-Za-z]*X", text):
             method = str(text_of(word))[option.end() :] or str(text_of(following))

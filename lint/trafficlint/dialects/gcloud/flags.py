@@ -75,8 +75,7 @@ def put(root: Node, path: str, node: Node) -> None:
     *blocks, last = path.split(".")
     for key in blocks:
         if not root[key].is_mapping:
-            block = Node({}, node.source, node.key_start or node.start, node.key_end or node.end)
-            root.entries[key] = block
+            root.entries[key] = Node({}, *node.key_span)
         root = root[key]
     root.entries[last] = node
 

@@ -184,7 +184,7 @@ def read_backend_edit(line: CommandLine, verb: str, root: Node) -> ListEdit:
     """Put the backend that the command names in `root`, and give the edit."""
     backend = line.block({})
     mask = flags.read_flags(line, tables.BACKEND, backend)
-    if verb != "remove-backend" and not line.findings:
+    if not line.findings:
         check_backend(line, backend["balancingMode"].text, is_new=verb == "add-backend")
     flags.leave_unread_open(line, backend)
     if verb == "add-backend":

@@ -230,6 +230,7 @@ def _applied(ending: _Ending, step: Step) -> tuple[_Ending, Edited | None]:
             return _Ending(ending.branches, step, patch, origin), None
         case Operation.REPLACE:
             return _Ending(ending.branches, step, patch, origin, ending.paused), None
+    changes = (*ending.changes, step) if ending.changes or ending.origin is None else ()
     if ending.origin is None:
         live = {} if isinstance(step.resource, TasksResource) else {REST: patch.holding(_LIVE)}
         node = patch.holding({"name": patch["name"], **live} if patch["name"] else live)
@@ -239,7 +240,6 @@ def _applied(ending: _Ending, step: Step) -> tuple[_Ending, Edited | None]:
         merged = ending.origin._replace(spell=origin.spell, converted=origin.converted)
         ending = ending._replace(origin=merged)
     node, edited = step.applied_to(ending.node)
-    changes = (*ending.changes, step) if ending.origin and ending.origin.is_update else ()
     edit = step if step.edit else ending.edit
     return ending._replace(node=node, edit=edit, changes=changes), edited
 

@@ -108,10 +108,10 @@ class _TreeMaker:
     def check_file(self, root: Node) -> None:
         """What queue.yaml takes, and queue.xml does not."""
         queues, limit = root["queue"].items, root["total_storage_limit"]
-        if limit and queues and limit.start > queues[0].start:
+        if queues and limit.start > queues[0].start:
             message = "`total_storage_limit` comes after a queue"
             self.refuse(limit, message, "move it to the top", RuleId.INVALID_VALUE)
-        for name, _ in repeats((queue["name"] for queue in queues), lambda name: name.text or None):
+        for name, _ in repeats((queue["name"] for queue in queues), lambda name: name.text):
             message = f"queue {quote(name.text)} is listed twice"
             self.refuse(name, message, "keep one, or rename one", RuleId.INVALID_VALUE)
         for slots in (queue["max_concurrent_requests"] for queue in queues):

@@ -36,11 +36,11 @@ def _forms_for(suffixes: str) -> tuple[list["UnreadForm"], str]:
 
 
 def _definitions(source: Source, data: bytes, form: "UnreadForm") -> Iterator[Span]:
-    if form.needs and not matches(form.needs, data):
+    if not matches(form.needs, data):
         return
     for start, end in offsets_of(form.pattern, source.text, _MOST_DEFINITIONS):
         line = source.line_span(source.position(start)[0])
-        is_correct = form.correct and re.fullmatch(form.correct, source.text[start:end])
+        is_correct = re.fullmatch(form.correct, source.text[start:end])
         if is_correct or re.match(_TALK, source.text[line.start : start][:400]):
             continue
         if not (form.unless and re.search(form.unless, form.text_at(source, start))):
