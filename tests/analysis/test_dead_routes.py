@@ -84,6 +84,13 @@ def test_names_only_the_rules_that_are_needed_together(repo):
         ({"pathTemplateMatch": "/*/é"}, {"pathTemplateMatch": "/*/è"}, False),
         ({"prefixMatch": "/é", "ignoreCase": True}, "/É", False),
         ({"prefixMatch": "/ab", "ignoreCase": True}, {"regexMatch": "/[aA][bB]c"}, True),
+        ("/ÿ", {"regexMatch": r"/[^\x00-\x7f]"}, False),
+        ({"regexMatch": r"/[^\x00-\x7f]"}, {"fullPathMatch": "/é"}, True),
+        ({"regexMatch": r"/[^\x00-\x7f]"}, {"fullPathMatch": "/\x01"}, False),
+        ({"regexMatch": "/x"}, {"fullPathMatch": "/\x01"}, False),
+        (on_root(exactMatch="1", invertMatch=True), on_root(exactMatch="2"), True),
+        ({"prefixMatch": "/a", "ignoreCase": True}, {"fullPathMatch": "/a/$REST"}, True),
+        (on_header("", presentMatch=True), on_header("$NAME", exactMatch="1"), False),
         # No path holds a query or a space, and no parameter holds an &.
         ({"regexMatch": "/[^? #\t]*"}, "/", True),
         (asking(regexMatch="[^& #\t]*"), asking(presentMatch=True), True),
@@ -213,6 +220,7 @@ def test_paths_that_are_apart_need_no_analysis():
         (on_root(regexMatch="a+"), GOLD, False),
         ({"fullPathMatch": "/a"}, "/ab", False),
         ("/a/b", {"regexMatch": "/b.*"}, False),
+        ("/c", {"regexMatch": "/b.*"}, False),
         (GOLD, on_header("x-tier", prefixMatch="g"), True),
     ],
 )
@@ -220,6 +228,12 @@ def test_the_usual_rules_are_cleared_without_the_full_analysis(earlier, later, i
     (matcher,) = map_table(*load(site(rule(earlier), rule(later)), None)).virtual_hosts
     suspects, near = find_suspects(matcher.order)
     assert (len(suspects), len(near)) == ((1, 2) if is_suspect else (0, 0))
+
+
+def test_an_earlier_blocker_is_left_out_when_a_later_one_is_enough(repo):
+    either = rule(on_root(exactMatch="1"), on_root(exactMatch="2"))
+    (finding,) = shadowed(repo, rule(on_root(exactMatch="1")), either, either)
+    assert "route rule 2 takes" in finding["message"]
 
 
 def test_a_dead_rule_is_found_among_paths_that_are_apart(repo):

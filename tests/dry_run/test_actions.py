@@ -127,6 +127,45 @@ def test_an_abort_is_never_retried(repo, url, code, status):
     assert answer["failure_chance"] == pytest.approx(0.3)
 
 
+@pytest.mark.parametrize(
+    ("status", "codes"),
+    {
+        "INTERNAL": [400],
+        "UNAUTHENTICATED": [401],
+        "PERMISSION_DENIED": [403],
+        "UNIMPLEMENTED": [404],
+        "UNAVAILABLE": [429, 502, 503, 504],
+        "UNKNOWN": [402, 405, 500, 505],
+    }.items(),
+)
+def test_a_grpc_client_sees_an_abort_as_one_of_its_own_codes(repo, status, codes):
+    for code in codes:
+        fault = {"abort": {"httpStatus": code, "percentage": 1}}
+        repo.write({"map.json": url_map(rule(faultInjectionPolicy=fault))})
+        assert ask(repo, CALL)["abort"]["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "method"),
+    [
+        ("MOVED_PERMANENTLY_DEFAULT", 301, "GET"),
+        ("FOUND", 302, "GET"),
+        ("SEE_OTHER", 303, "GET"),
+        ("TEMPORARY_REDIRECT", 307, "PUT"),
+        ("PERMANENT_REDIRECT", 308, "PUT"),
+    ],
+)
+def test_a_redirect_code_decides_the_next_method(repo, name, status, method):
+    match = {
+        "prefixMatch": "/b",
+        "headerMatches": [{"headerName": ":method", "exactMatch": method}],
+    }
+    moved = redirect("/a", pathRedirect="/b", redirectResponseCode=name)
+    repo.write({"map.json": url_map(moved, rule(match))})
+    answer = ask(repo, f"{SITE}/a", "-X", "PUT")
+    assert (answer["status"], answer["redirects"][0]["backends"][0]["name"]) == (status, "api")
+
+
 def test_a_delay_past_the_deadline_fails_the_call(repo):
     route = rule(faultInjectionPolicy={"delay": {"fixedDelay": {"seconds": 3}, "percentage": 40}})
     assert answer_for(repo, route, CALL, "--deadline", "2s")["failure_chance"] == pytest.approx(0.4)

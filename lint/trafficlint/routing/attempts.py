@@ -1,10 +1,11 @@
 """The waits between a request's attempts, and the chance that the caller sees a failure."""
 
+import math
 from bisect import bisect_left, bisect_right
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from trafficlint.platforms.profile import Profile
-from trafficlint.routing.effect import Abort, Delay, unknown_in
+from trafficlint.routing.effect import unknown_in
 from trafficlint.routing.outcome import Outcome
 from trafficlint.tree import Unknown
 
@@ -29,20 +30,16 @@ def waits(attempts: int | Unknown, profile: Profile) -> list[tuple[float, float]
     return [(round(wait * low, 6), round(wait * high, 6)) for wait in _BACKOFF[: attempts - 1]]
 
 
-def _number_or(value: object, default: float) -> float:
-    return value if isinstance(value, int | float) else default
-
-
 def odds(outcome: Outcome, profile: Profile, fail_rate: float, latency: float) -> Odds | Unknown:
     """Attempts fail independently, in a way that is retried. An injected abort never is."""
     effect, retry = outcome.effect, outcome.retry
-    per_try = retry and retry.per_try_timeout
+    per_try = retry.per_try_timeout if retry else None
     limits = (outcome.max_attempts, per_try, outcome.deadline)
     if unknown := unknown_in(limits, effect.delay, effect.abort):
         return unknown
-    if latency > _number_or(per_try, latency):
-        fail_rate, latency = 1.0, _number_or(per_try, latency)
-    attempts = range(int(_number_or(outcome.max_attempts, 1)))
+    if isinstance(per_try, float) and latency > per_try:
+        fail_rate, latency = 1.0, per_try
+    attempts = range(cast("int", outcome.max_attempts))
     mean_jitter = sum(profile.jitter or (0, 1)) / 2
 
     def start(earlier: int) -> float:
@@ -55,9 +52,9 @@ def odds(outcome: Outcome, profile: Profile, fail_rate: float, latency: float) -
         load = started if fail_rate == 1 else (1 - fail_rate**started) / (1 - fail_rate)
         return Odds(fail_rate**finished, load, finished)
 
-    delayed, delay = (_number_or(part, 0) for part in effect.delay or Delay(0, 0))
-    aborted = _number_or((effect.abort or Abort(0, 0)).share, 0)
-    deadline = _number_or(outcome.deadline, float("inf"))
+    delayed, delay = cast("tuple[float, float]", effect.delay or (0, 0))
+    aborted = cast("float", effect.abort.share if effect.abort else 0)
+    deadline = cast("float", outcome.deadline or math.inf)
     prompt, late = within(deadline), within(deadline - delay)
     failure = (1 - delayed) * prompt.failure + delayed * late.failure
     load = (1 - delayed) * prompt.load + delayed * late.load

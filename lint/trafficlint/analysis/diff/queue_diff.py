@@ -138,9 +138,9 @@ def guessed_burst(old: QueueSettings, new: QueueSettings) -> int | None:
     return new.burst.value if is_guess and old.burst.value == new.burst.value else None
 
 
-def _timeline(schedule: Schedule | None) -> object:
+def _timeline(schedule: Schedule) -> object:
     """Waits never shrink and follow one formula, so these settle them all."""
-    return schedule and (schedule.attempts, schedule.last_attempt_at, schedule.waits())
+    return schedule.attempts, schedule.last_attempt_at, schedule.waits()
 
 
 def _is_idle(name: str, schedule: Schedule) -> bool:

@@ -4,7 +4,7 @@ Every language is followed at once, a character at a time, so that each class tu
 short example. Literal heads are walked as a trie, and tails as one automaton built on demand.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from os.path import commonprefix
 from string import ascii_letters
 from typing import NamedTuple
@@ -197,14 +197,21 @@ class _Walk:
         for chars, after in (*moves, (astray, _NOWHERE)):
             # A slash is the one character that a shape treats differently.
             for part in (chars & free & ~bit_of("/"), chars & free & bit_of("/")):
-                if part and first_of(part) not in groups:
-                    yield _Place(word + first_of(part), (), after, held)
+                if part:
+                    yield _Place(word + _other_than(groups, first_of(part)), (), after, held)
 
     def _shared_run(self, heads: list[int], start: int) -> str:
         languages = [self.languages[index] for index in heads]
         if len({language.folds for language in languages}) > 1:
             return ""
         return commonprefix([language.head[start:] for language in languages])
+
+
+def _other_than(taken: Container[str], char: str) -> str:
+    """One character stands for all outside ASCII, so a head may have that very one."""
+    while char in taken:
+        char = chr(ord(char) + 1)
+    return char
 
 
 def _matched(place: _Place) -> frozenset[int]:

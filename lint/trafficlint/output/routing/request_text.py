@@ -144,7 +144,7 @@ def _odds(run: RequestRun) -> Rows:
     rate = question.fail_rate
     given = f"{percent(rate)} of attempts do" if rate else "the backend never does"
     yield "failures", f"{percent(odds.failure)} of {noun} fail if {given}"
-    per_try = run.outcome.retry and run.outcome.retry.per_try_timeout
+    per_try = run.outcome.retry.per_try_timeout if run.outcome.retry else None
     if isinstance(per_try, float) and (question.latency or 0) > per_try:
         yield "failures", f"every attempt is cut off by the perTryTimeout of {duration(per_try)}"
     if odds.in_time != run.outcome.max_attempts:

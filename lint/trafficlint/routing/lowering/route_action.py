@@ -90,7 +90,7 @@ class RuleActionReader(ActionReader):
         )
 
     def _shares(self, weights: list[Node]) -> list[Amount]:
-        if len(weights) == 1 and (weights[0] or weights[0].absent):
+        if len(weights) == 1 and not weights[0].is_gap:
             return [1.0]
         if all(weight.absent or weight.integer == 0 for weight in weights):
             if any(weights):
