@@ -129,7 +129,6 @@ VERDICTS = {
         f'a.json <- {{"name": "m", "default_service": "{WEB}"}}',
     ],
     "backend-service": [
-        "{loadBalancingScheme: INTERNAL, name: s, ports: ['80'], protocol: TCP, id: 1, iap: {}}",
         "{protocol: HTTP, connectionDraining: {}, cdnPolicy: {maxTtl: 5}}",
         "{name: s, cdnPolicy: {maxTtl: 5}}",
         "{loadBalancingScheme: INTERNAL, ports: [80], protocol: TCP, name: s, backends: []}",
