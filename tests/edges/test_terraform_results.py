@@ -77,6 +77,7 @@ csvdecode("a\n\"1\n2\"\n\n3") => [{"a": "1\n2"}, {"a": "3"}]
 [replace("https://https://a", "https://", ""), format("%v", 0)] => ["a", "0"]
 ["\uD800", "\uDFFF", "\U00110000"] => ["\uFFFD", "\uFFFD", "\uFFFD"]
 [local == null, null == local, length(tolist([local, 1, "a"]))] => [false, false, 3]
+coalescelist(null, [1]) => [1]
 ["${}", [for k in ["a"] : { "${k}" = 1, "k" = 2 }]] => ["", [{"a": 1, "k": 2}]]
 ["${1 ~}${~ 2}", "${1 ~} a ${~ 2}", "a${}"] => ["12", "1a2", "a"]
 [99999999999999999999999999999, 1 /* a */ + /* b */ 2] => [99999999999999999999999999999, 3]
@@ -177,10 +178,11 @@ max(var.open...)
 { for v in [1] : var.open => v }
 var.open[*].a
 [1][var.open]
-format("%5s", var.open)
+startswith(format("a%5s", var.open), "a")
+length(formatlist("%s%s", "a", var.open))
 startswith(format("a%q", var.open), "a")
-formatlist("%s%s", "a", var.open)
 yamldecode("a: unknown_0_value\nb: ${var.open}").a
+length(yamldecode("[unknown_0_value]"))
 startswith(trimprefix("ab${var.open}", "c"), "a")
 range(1, 2.5)
 jsonencode([1, 0.0000001])
@@ -217,6 +219,7 @@ yamldecode("a: ${var.open}").a
 """
 NEVER_NULL = """
 var.open
+tolist(var.open)
 (var.open + 1)
 (var.open && true)
 (var.open ? 2 : 1)

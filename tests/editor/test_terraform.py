@@ -2,6 +2,7 @@
 
 from tests.editor.editor import CURSOR, at, in_editor, text_in
 from tests.editor.samples import CMEK, TERRAFORM_QUEUE
+from tests.terraform import support
 
 pytestmark = in_editor
 SERVICE = """\
@@ -97,3 +98,13 @@ async def test_hover_on_a_route(editor, repo):
 async def test_completes_a_value(editor):
     service = await editor.open("services.tf", SERVICE.replace("EXTERNAL_MANAGED", "EX" + CURSOR))
     assert (await service.completions())["EXTERNAL_MANAGED"] == SERVICE
+
+
+async def test_a_data_file_is_checked_once_terraform_reads_it(editor, repo):
+    repo.write({"main.tf": support.queue()})
+    data = await editor.open("limits.yaml", "rate: 9000\n")
+    assert data.failures == []
+    await editor.open(
+        "main.tf", support.queue(support.rate('yamldecode(file("limits.yaml")).rate'))
+    )
+    await data.comes_to_show("out-of-range")

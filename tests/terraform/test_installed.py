@@ -237,3 +237,9 @@ def test_a_broken_local_module_is_reported_once(repo):
 def test_a_missing_module_is_named_at_its_own_call_alone(repo):
     repo.write({"main.tf": 'module "m" { source = "./m" }', "m/main.tf": project()["main.tf"]})
     assert [each["path"] for each in repo.findings()] == ["m/main.tf"]
+
+
+def test_a_module_missing_deep_in_an_installed_one_is_named_at_the_users_call(repo):
+    repo.write(project(module='module "inner" { source = "./inner" }'))
+    repo.write({".terraform/modules/mail/inner/main.tf": project()["main.tf"]})
+    assert [each["path"] for each in repo.findings()] == ["main.tf"]

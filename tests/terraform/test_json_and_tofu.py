@@ -139,7 +139,9 @@ def test_a_block_is_marked_at_its_key_or_in_a_list_at_its_brace(repo, body, mark
     assert line[finding["column"] - 1 : finding["end_column"] - 1] == marked
 
 
-@pytest.mark.parametrize("value", ["${var.a}", [{"max_dispatches_per_second": 7}, "${var.a}"]])
-def test_a_block_that_is_no_object_is_not_dropped(repo, value):
+@pytest.mark.parametrize(
+    ("value", "failures"), [("${var.a}", []), ([{}, "${var.a}"], [("repeated-block", "error")])]
+)
+def test_a_block_that_is_no_object_is_not_dropped(repo, value, failures):
     repo.write({"a.tf.json": in_json({"rate_limits": value}, variable={"a": {}})})
-    assert rates(repo) != {"mail": 500}
+    assert (rates(repo), repo.failures()) == ({"mail": None}, failures)

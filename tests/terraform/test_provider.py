@@ -302,3 +302,39 @@ def test_only_a_near_miss_stands_for_another_attribute(tmp_path):
 )
 def test_a_field_is_named_in_the_providers_words(word, spelt):
     assert provider.spell(word) == spelt
+
+
+def test_a_queue_with_no_project_has_its_place_in_the_name(tmp_path):
+    name = sent(tmp_path, queue())["name"]
+    assert str(name) == "projects/${project}/locations/us-central1/queues/mail"
+
+
+def test_a_credential_is_hidden_and_one_that_may_be_null_stays_so(tmp_path):
+    iap = 'iap {\nenabled = true\noauth2_client_id = "a"\noauth2_client_secret = var.a.b\n}'
+    value = sent(tmp_path, resource("backend_service", iap))["iap"]
+    assert str(value["oauth2ClientId"]) == "the sensitive oauth2_client_id"
+    assert value["oauth2ClientSecret"].optional
+
+
+def test_a_health_check_whose_block_may_not_exist_has_no_known_type(tmp_path):
+    block = 'dynamic "tcp_health_check" {\nfor_each = var.a\ncontent {}\n}'
+    assert isinstance(sent(tmp_path, resource("health_check", block))["type"], Unknown)
+
+
+@pytest.mark.parametrize(
+    ("hosts", "are_set"),
+    [("[var.empty]", [True]), ("[var.open.a]", [True]), ("var.open.a", [False])],
+)
+def test_an_unknown_host_is_one_entry_and_an_unknown_list_any_number(tmp_path, hosts, are_set):
+    text = resource("url_map", f'host_rule {{\nhosts = {hosts}\npath_matcher = "p"\n}}')
+    path = str(tmp_path / "main.tf")
+    texts = {path: text + 'variable "empty" { default = "" }'}
+    (rule,) = modules_of(texts).load(path).resources[0].node["hostRules"].items
+    assert [bool(each) for each in rule["hosts"].items] == are_set
+
+
+def test_a_default_is_marked_just_past_its_blocks_name(repo):
+    backend = f"backend {{\ngroup = {ZONAL_GROUP}\n}}"
+    repo.write({"main.tf": resource("backend_service", f'health_checks = ["h"]\n{backend}')})
+    (finding,) = repo.findings()
+    assert (finding["end_line"], finding["end_column"]) == (finding["line"], 10)

@@ -489,3 +489,31 @@ def test_a_module_is_read_once_it_is_installed(repo):
     texts[manifest] = '{"Modules": [{"Key": "m", "Source": "a/queue/google", "Dir": "x"}]}'
     modules.forget(manifest)
     assert modules.load(main).resources
+
+
+@pytest.mark.parametrize(("count", "is_twice"), [("1", True), ("var.open", False)])
+def test_a_listener_in_a_module_that_may_not_exist_clashes_with_none(repo, count, is_twice):
+    rule = 'resource "google_compute_global_forwarding_rule" "r" {\n name = "NAME"\n'
+    rule += 'port_range = 80\n ip_address = "0.0.0.0"\n target = "global/targetHttpProxies/p"\n'
+    rule += 'project = "shop"\n load_balancing_scheme = "INTERNAL_SELF_MANAGED"\n}'
+    call = f'variable "open" {{}}\nmodule "m" {{\n source = "./m"\n count = {count}\n}}\n'
+    repo.write({"main.tf": call + rule.replace("NAME", "a"), "m/a.tf": rule.replace("NAME", "b")})
+    assert bool(repo.failures()) == is_twice
+
+
+def test_a_value_at_the_same_offset_in_another_file_is_still_elsewhere(repo):
+    main = queue(rate("local.rate"))
+    padding = "#" * (main.index("local.rate") - len("\nlocals { rate = "))
+    repo.write({"main.tf": main, "locals.tf": padding + "\nlocals { rate = 900 }"})
+    assert places(*repo.findings(rule="out-of-range")) == [("locals.tf", 2), ("main.tf", 5)]
+
+
+def test_a_source_that_is_no_text_names_no_module(repo):
+    call = 'module "m" { source = lb }'
+    assert repo.write({"main.tf": queue() + call}).findings() == []
+
+
+def test_a_file_with_other_resources_in_our_module_is_passed_over(repo):
+    repo.write({"main.tf": queue(), "bucket.tf": 'resource "google_storage_bucket" "b" {}'})
+    (skipped,) = repo.json("check", "main.tf", "bucket.tf")["skipped"]
+    assert skipped["reason"] == "holds no queue or routing configuration"

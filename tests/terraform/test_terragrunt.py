@@ -45,7 +45,22 @@ def live(repo):
             {"live/prod/a.tfvars": "rate = 7"},
             7,
         ),
-        ("inputs = merge({ rate = 7 }, {})\nlocals {}", {}, 7),
+        ("inputs = { rate = 7, all = local }", {}, 7),
+        (
+            "locals {\n a = 7\n rate = local.a\n b = local.rate\n}\ninputs = { rate = local.b }",
+            {},
+            7,
+        ),
+        (
+            "locals {\n a = local.rate\n rate = local.b\n b = 7\n}\ninputs = { rate = local.a }",
+            {},
+            7,
+        ),
+        (
+            'inputs = read_terragrunt_config("../env.hcl").inputs',
+            {"live/env.hcl": INCLUDE, "root.hcl": "inputs = { rate = 7 }"},
+            7,
+        ),
         ("inputs = { rate = local.a }", {}, None),
         (
             "locals {\n rate = local.a + local.b\n a = 3\n b = local.a + 1\n}\n"
@@ -261,3 +276,8 @@ def test_checking_a_file_that_only_a_run_reads_checks_its_unit(live):
     assert live.json("check", "--allow-empty", "live/prod/v.yaml")["checked"] == [
         "live/prod/v.yaml"
     ]
+
+
+def test_an_excluded_unit_is_not_read(live):
+    live.write({"trafficlint.toml": 'exclude = ["live"]', UNIT: SOURCE + "inputs = { rate = 7 }"})
+    assert rates(live) == {"mail": 1}

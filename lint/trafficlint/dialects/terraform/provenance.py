@@ -21,8 +21,6 @@ class Provenance:
         # The folders of the installed modules that it is in.
         modules = (each.module for each in instance.lineage if each.module.is_foreign)
         self._foreign = tuple(os.path.join(each.configuration.folder, "") for each in modules)
-        # The caller's values that an installed module has made part of a longer text.
-        self._parts: set[Span] = set()
 
     def _is_foreign(self, span: Span) -> bool:
         return span.source.path.startswith(self._foreign)
@@ -32,7 +30,6 @@ class Provenance:
         if self._is_foreign(value.span):
             for piece in pieces_of(value):
                 if not self._is_foreign(piece.span):
-                    self._parts.add(piece.span)
                     return Value(value.data, piece.span)
         return value
 
@@ -54,9 +51,7 @@ class Provenance:
 
     def _at_the_caller(self, finding: Finding, causes: list[Span]) -> Finding:
         """Someone else's module is not the user's to edit."""
-        edited = [edit.span for edit in finding.fix.edits] if finding.fix else []
-        if any(map(self._is_foreign, edited)) or finding.span in self._parts:
-            finding = finding._replace(fix=None)
+        finding = finding._replace(fix=None)
         own = next((span for span in causes if not self._is_foreign(span)), None)
         if own == finding.span:
             return finding

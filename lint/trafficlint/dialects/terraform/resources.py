@@ -159,8 +159,8 @@ class _Expansion:
         elif isinstance(data, dict):
             data = {name: self._node(item, key, written) for name, item in data.items()}
         if not is_here and (data is None or isinstance(data, Unknown) or not span.source.path):
-            span, is_here = written, True
-        if not is_here:
+            span = written
+        elif not is_here:
             self.provenance.uses.setdefault(span, []).append(key)
             # A key that overlaps its value tells `edits` that others may use this value too.
             return Node(data, *span, "" if is_item else key.text, span.start, span.end)

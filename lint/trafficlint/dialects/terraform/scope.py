@@ -151,7 +151,7 @@ class Module:
     def concealed(self, value: Value, name: str, span: Span) -> Value:
         """A sensitive value, all unknown but for the resources and links in it."""
         self.root.budget.spend(value.size)
-        if value.data is None or self._is_public(value):
+        if value.data is None:
             return value
         if not any(map(self._is_public, value.walk())):
             return hidden(value, name, span)
