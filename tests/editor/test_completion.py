@@ -93,6 +93,11 @@ async def test_a_key_comes_with_its_description(editor):
 CREATE = "gcloud compute backend-services create web --global"
 
 
+async def test_completes_a_flags_value_in_a_pipeline(editor):
+    text = f"jobs:\n  a:\n    runs-on: x\n    steps:\n    - run: {CREATE} --protocol=GR{CURSOR}\n"
+    assert "GRPC" in await (await editor.open(".github/workflows/a.yml", text)).completions()
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -198,6 +198,31 @@ async def test_a_burst_of_changes_ends_on_the_last(editor, rules):
     assert "unknown-path-matcher" in url_map.failures
 
 
+async def test_a_finding_in_another_file_points_back_with_its_message(editor, repo):
+    repo.write({"mail.json": QUEUE})
+    cmek = await editor.open("cmek.json", CMEK)
+    (shown,) = cmek.diagnostics
+    (back,) = shown.related_information
+    [finding] = repo.write({"cmek.json": CMEK}).findings(rule=CONFLICT)
+    assert back.message == (finding["label"] or finding["message"])
+
+
+async def test_files_in_no_project_see_only_their_own_folder(editor, repo):
+    (repo.path / "trafficlint.toml").unlink()
+    repo.write({"one/cmek.json": CMEK, "one/mail.json": QUEUE, "two/mail.json": QUEUE})
+    assert (await editor.open("two/mail.json")).failures == []
+    assert (await editor.open("one/mail.json")).failures == [CONFLICT]
+
+
+async def test_a_broken_configuration_holds_up_only_its_own_project(editor, repo):
+    repo.write({"broken/trafficlint.toml": "ignore = ["})
+    editor.buffer("broken/queue.yaml").send(QUEUE_YAML)
+    await editor.message()
+    queue = await editor.open("mail.json", QUEUE)
+    editor.change_on_disk({"cmek.json": CMEK})
+    await queue.comes_to_show(CONFLICT)
+
+
 async def test_other_files_are_sent_again_only_if_their_findings_change(editor, repo):
     queue = await editor.open("mail.json", QUEUE)
     other = await editor.open("a/map.yaml", URL_MAP)

@@ -196,6 +196,19 @@ async def test_hover_on_a_map_with_no_name_does_not_name_it(editor):
     assert "dry-run map.yaml --url" in await url_map.hover()
 
 
+async def test_hover_at_the_very_start_is_on_no_route(editor):
+    assert await (await editor.open("map.yaml", CURSOR + URL_MAP)).hover() is None
+
+
+async def test_hover_on_a_route_of_two_meshes_shows_it_once(editor):
+    home = "projects/p/locations/global"
+    text = (
+        f"name: {home}/httpRoutes/r\nmeshes: [{home}/meshes/a, {home}/meshes/b]\n"
+        f"hostnames: [a.test]\nrules: [{{{CURSOR}action: {{destinations: [{{serviceName: s}}]}}}}]"
+    )
+    assert (await (await editor.open("route.yaml", text)).hover()).count("=> s") == 1
+
+
 async def test_hover_owns_up_to_a_route_that_nothing_reaches(editor):
     rule = "  - priority: 20\n    matchRules: [{prefixMatch: /a}]\n    service: %s\n"
     text = URL_MAP + rule % "first" + rule.replace("20", "30") % "second"

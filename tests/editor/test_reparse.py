@@ -111,9 +111,12 @@ ITEMS = "".join(f"- {{name: item-{n}, more: [1, 2]}}\n" for n in range(20))
         f"a: [x:1]\nb:\n{ITEMS}",
         f"{'- ' * 5}x\n{ITEMS}",
         f"a:\n{ITEMS}{ITEMS}",
+        f"a:\n{ITEMS}".replace("- {name: item-5", '- "{name: item-5').replace(
+            "9, more: [1, 2]}", '9"', 1
+        ),
         f"a:\n{ITEMS[: len(ITEMS) // 2]}",
     ],
-    ids=["aliased", "dropped", "quoted", "for the other parser", "shallower", "doubled", "halved"],
+    ids="aliased dropped quoted python-parser shallower doubled partly-quoted halved".split(),
 )
 def test_unchanged_lines_may_come_to_mean_something_else(repo, session, after):
     path = str(repo.path / "map.yaml")
@@ -127,6 +130,17 @@ def test_what_is_unusual_in_an_unchanged_block_is_still_noted(repo, session, ite
     path = str(repo.path / "map.yaml")
     session.update(path, "")
     for text in (f"a:\n{item}{ITEMS}", f"\na:\n{item}{ITEMS}"):
+        assert read(path, text) == read("elsewhere", text)
+
+
+@pytest.mark.parametrize(
+    "items",
+    ["- {a: 1}\n-   {b: 2}\n", "-\n  a: 1\n", "- - a: 1\n  - b: 2\n", "- a\n- [b]\n", "- {}\n"],
+)
+def test_lists_in_other_layouts(repo, session, items):
+    path = str(repo.path / "map.yaml")
+    session.update(path, "")
+    for text in (f"a:\n{items * 60}", f"b: 1\na:\n{items * 60}", items * 60):
         assert read(path, text) == read("elsewhere", text)
 
 

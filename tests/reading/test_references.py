@@ -2,6 +2,7 @@
 
 import pytest
 
+from trafficlint.model.nearest import distance
 from trafficlint.model.ports import port_of, without_port
 from trafficlint.model.reference import parse_reference
 
@@ -36,3 +37,15 @@ def test_a_link_gives_its_name_collection_project_scope_and_location(link, parts
 )
 def test_a_host_may_end_in_a_port(host, name, port):
     assert (without_port(host), port_of(host)) == (name, port)
+
+
+def test_files_are_nearer_by_fewer_folders_up_and_then_down():
+    paths = ["/a/b/c/x", "/a/b/c/y", "/a/b/c/d/y", "/a/b/y", "/a/b/e/y", "/a/y", "/a/e/c/y"]
+    assert sorted(paths[::-1], key=lambda path: distance("/a/b/c/x", path)) == paths
+
+
+def test_a_regex_that_is_refused_leaves_nothing_on_the_terminal(repo, capfd):
+    rule = {"priority": 1, "service": "a", "matchRules": [{"regexMatch": "/(quiet"}]}
+    repo.write({"m.json": {"name": "m", "pathMatchers": [{"name": "p", "routeRules": [rule]}]}})
+    assert repo.findings(rule="invalid-regex")
+    assert capfd.readouterr().err == ""

@@ -12,10 +12,10 @@ from trafficlint.source import Source, Span
 _BOM = "\ufeff"
 
 
-def path_of(uri: str) -> str | None:
-    """None for what is not a file, such as an untitled buffer or an old revision."""
+def path_of(uri: str) -> str:
+    """Empty for what is not a file, such as an untitled buffer or an old revision."""
     path = to_fs_path(uri)
-    return path and os.path.abspath(path)
+    return os.path.abspath(path) if path else ""
 
 
 class Places:

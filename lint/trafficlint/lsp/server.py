@@ -46,8 +46,8 @@ class Server(LanguageServer):
         self, document: types.TextDocumentIdentifier, at: types.Range | types.Position
     ) -> tuple[Workspace, Span] | None:
         path = path_of(document.uri)
-        workspace = self.session.workspace_of(path) if path else None
-        return (workspace, self.places.cursor(path, at)) if path and workspace else None
+        workspace = self.session.workspace_of(path)
+        return (workspace, self.places.cursor(path, at)) if workspace else None
 
 
 H = TypeVar("H", bound=Callable[..., object])

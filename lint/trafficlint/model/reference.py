@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from trafficlint.tree import Node, Text, Unknown, split
+from trafficlint.tree import Node, Text, split
 
 _SCOPES = ("global", "regions", "zones", "locations")
 
@@ -54,9 +54,8 @@ def segment_after(link: Node, *words: str) -> Text | None:
 
 
 def reference_in(node: Node) -> Reference:
-    text = node.value
-    is_named = (type(text) is str and text) or (type(text) is Unknown and node)
-    return parse_reference(text) if is_named else _EMPTY
+    text = node.partial_text
+    return parse_reference(text) if text and node else _EMPTY
 
 
 @lru_cache(maxsize=8192)
