@@ -147,23 +147,37 @@ def test_lists_in_other_layouts(repo, session, items):
 def test_one_of_many_equal_blocks_is_deleted(repo, session):
     path = str(repo.path / "map.yaml")
     session.update(path, "")
-    for amount in (40, 39, 41):
-        text = "a:\n" + "- {a: 1}\n" * amount
+    for amount in (40, 39, 41, 20, 40):
+        text = "a:\n" + "- {a: 1}\n- {b: 22}\n" * amount
         assert read(path, text) == read("elsewhere", text)
 
 
-def test_the_limits_count_what_is_not_parsed_again(repo, session, monkeypatch):
-    monkeypatch.setattr(limits, "VALUES_PER_FILE", 110)
-    monkeypatch.setattr(limits, "NESTING_DEPTH", 4)
+INDENTED = indent(ITEMS, "  ") + "  - last\n"
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "after", "words"),
+    [
+        ("NESTING_DEPTH", 4, f"a:\n b:\n{INDENTED}", "nests deeper"),
+        ("NESTING_DEPTH", 4, f"a:\n-\n{INDENTED}", "nests deeper"),
+        (
+            "NESTING_DEPTH",
+            4,
+            f"a:\n{INDENTED}".replace("  - {name: item-9", "b:\n c:\n  - {name: 9, x: 0}#"),
+            "nests deeper",
+        ),
+        ("VALUES_PER_FILE", 150, f"b: [{'1,' * 50}]\na:\n{INDENTED}", "values or lines"),
+    ],
+    ids=["under a key", "in a list", "half of them", "values"],
+)
+def test_the_limits_count_what_is_not_parsed_again(
+    repo, session, monkeypatch, limit, most, after, words
+):
+    monkeypatch.setattr(limits, limit, most)
     path = str(repo.path / "map.yaml")
     session.update(path, "")
-    indented = indent(ITEMS, "  ").replace("19, more: [1, 2]", "19")
-    for text, words in [
-        (f"a:\n b:\n{indented}", "nests deeper"),
-        (f"b: [{'1,' * 20}]\na:\n{indented}", "values or lines"),
-    ]:
-        assert read(path, f"a:\n{indented}") == read("elsewhere", f"a:\n{indented}")
-        assert words in read(path, text)[0]
+    assert read(path, f"a:\n{INDENTED}") == read("elsewhere", f"a:\n{INDENTED}")
+    assert words in read(path, after)[0]
 
 
 def test_only_the_changed_block_and_the_last_of_each_list_are_parsed_again(

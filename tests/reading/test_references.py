@@ -41,7 +41,15 @@ def test_a_host_may_end_in_a_port(host, name, port):
 
 def test_files_are_nearer_by_fewer_folders_up_and_then_down():
     paths = ["/a/b/c/x", "/a/b/c/y", "/a/b/c/d/y", "/a/b/y", "/a/b/e/y", "/a/y", "/a/e/c/y"]
-    assert sorted(paths[::-1], key=lambda path: distance("/a/b/c/x", path)) == paths
+    assert [distance("/a/b/c/x", path) for path in paths] == [
+        (-1, 0),
+        (0, 0),
+        (0, 1),
+        (1, 0),
+        (1, 1),
+        (2, 0),
+        (2, 2),
+    ]
 
 
 def test_a_regex_that_is_refused_leaves_nothing_on_the_terminal(repo, capfd):

@@ -32,6 +32,7 @@ def sketch(node):
         ("/a-$count/$other=1", ["$count", "$other"]),
         ("(?P<id>a)(?<x>b)\\g<id> a_B_c", []),
         ("${{ env.A }} $(B) <%= c %> __D__", ["${{ env.A }}", "$(B)", "<%= c %>", "__D__"]),
+        ("${SIG:-abc}", ["${SIG}"]),
         # A default is shown unless it may be a secret.
         ("${ENV:-dev} ${TOKEN:-abc} ${HOST:-A1/b+}", ["${ENV:-dev}", "${TOKEN}", "${HOST}"]),
     ],

@@ -77,11 +77,11 @@ def _explain(keyword: str, node: Node, shape: Shape, name: str, schema: Schema) 
         return _out_of_range(keyword, node, shape, name)
     if shape.choices:
         return _not_a_choice(node, shape, name, schema)
-    form, wanted = shape.keywords.get("patternErrorMessage"), _TYPE_NAMES.get(shape.type, "valid")
-    if keyword == "type" and not form:
-        message, help = f"{name} must be {wanted}, not {_shown(node)}", f"write {wanted} here"
+    if form := shape.keywords.get("patternErrorMessage"):
+        message, help = f"{name} cannot be {_shown(node)}", f"it must be {form}"
     else:
-        message, help = f"{name} cannot be {_shown(node)}", f"it must be {form or wanted}"
+        wanted = _TYPE_NAMES.get(shape.type, "valid")
+        message, help = f"{name} must be {wanted}, not {_shown(node)}", f"write {wanted} here"
     help, fix = _as_duration(node, shape) or _requoted(node, shape) or (help, None)
     return found(node, message, help=help, fix=fix, rule=RuleId.INVALID_VALUE)
 
