@@ -295,3 +295,27 @@ def test_a_side_may_come_from_a_pipe(repo):
     answer = repo.write({"map.json": site()}).json("diff", f"/dev/fd/{reading}", "map.json")
     os.close(reading)
     assert lines(answer) == [("backend", "old", "home")]
+
+
+def test_base_follows_a_link_whose_earlier_target_is_gone_or_unchanged(repo):
+    (repo.path / "map.json").symlink_to("a.txt")
+    commit(repo, {"a.txt": site(rule("/")), "b.txt": site(rule("/", to="b"))})
+    (repo.path / "map.json").unlink()
+    (repo.path / "map.json").symlink_to("b.txt")
+    for _ in ("kept", "deleted"):
+        assert lines(repo.json("diff", "--base", "HEAD")) == [("backend", "api", "b")]
+        (repo.path / "a.txt").unlink(missing_ok=True)
+
+
+def test_base_sees_an_ignored_terraform_file_beside_a_deleted_one(repo):
+    commit(repo, {".gitignore": "*.auto.tfvars\n", "main.tf": QUEUE, "old.tf": "\n"})
+    (repo.path / "old.tf").unlink()
+    repo.write(
+        {"a.auto.tfvars": "rate = 5\n", "main.tf": QUEUE.replace("var.rate", "var.rate * 2")}
+    )
+    assert lines(repo.json("diff", "--base", "HEAD")) == [("rate", "5/s", "10/s")]
+
+
+def test_base_does_not_give_a_new_file_to_a_script_of_the_old_side(repo):
+    commit(repo, {"up.sh": "N=5\n. ./new.sh\ngcloud tasks queues create a --max-attempts=$N\n"})
+    assert not repo.write({"new.sh": "N=7\n"}).json("diff", "--base", "HEAD")["same"]

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import subprocess
+from itertools import starmap
 from pathlib import Path
 
 import pytest
@@ -11,11 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.gate.samples import GOOD_MAP, MAP, queue, rules
+from trafficlint.checks.rule import rule
 from trafficlint.config import Options
+from trafficlint.engine.check import findings
 from trafficlint.engine.check.draft import Draft
 from trafficlint.engine.check.fix import is_sound
 from trafficlint.engine.check.report import findings_in
-from trafficlint.finding import Edit
+from trafficlint.finding import Edit, Fix, Severity, found
 from trafficlint.source import Source, Span
 from trafficlint.workspace.opening import open_workspaces
 
@@ -255,6 +258,15 @@ SERVICE = "gcloud compute backend-services create web --global "
         ),
         ("a.tf", TF + "  rate_limits {\n«    max_burst_size = 7\n|»  }\n}\n"),
         ("a.tf", TF + "  rate_limits {\n    max_dispatches_per_secnd = 7\n  }\n}\n"),
+        ("a.yaml", f"{Q}rateLimits: {{\n  maxDispatchesPerSecond: 5, maxBurstSize: 7\n}}\n"),
+        ("a.yaml", f"{Q}httpTarget:\n  httpMethod: «PSOT|POST»\n"),
+        ("a.yaml", f"{Q}httpTarget: {{httpMethod: '«PSOT|POST»'}}\n"),
+        ("a.yaml", f"{Q}«rateLimits:\n  maxBurstSize: 7\n|»retryConfig: {{}}\n"),
+        ("a.tf", TF + '  http_target {\n    http_method = "«PSOT|POST»"\n  }\n}\n'),
+        (
+            "a.tf",
+            TF + '  http_target {\n    http_method = local.m\n  }\n}\nlocals { m = "PSOT" }\n',
+        ),
         ("a.sh", SERVICE + "--protocol='«HTPP|HTTP»'\n"),
         ("a.sh", SERVICE + "--protocol=«HTPP|HTTP»\n"),
     ],
@@ -264,3 +276,90 @@ def test_a_fix_edits_just_its_own_text_or_nothing(repo, name, text):
     before, after = (re.sub(r"«([^|]*)\|(.*?)»", side, text, flags=re.S) for side in (r"\1", r"\2"))
     repo.write({name: before.encode()}).run(*EVERY_FIX)
     assert Path(name).read_text() == after
+
+
+@pytest.fixture
+def planted(monkeypatch):
+    """Makes a function of a map and the project the only rule. Its findings are errors."""
+
+    def plant(check):
+        only = [rule()(check)._replace(name="invalid-path")]
+        monkeypatch.setattr(findings, "rules_for", lambda kind: only)
+
+    return plant
+
+
+def offer(node, *edits, safe=True, at_most=Severity.WARNING):
+    """Each edit is a start and an end within the node, and a text."""
+    spans = ((Span(node.source, node.start + a, node.start + b), text) for a, b, text in edits)
+    fix = Fix("Edit", (*starmap(Edit, spans),), safe)
+    return found(node, f"offers {edits}", help="", fix=fix, at_most=at_most)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name"),
+    [
+        ((0, 2, "a"), (2, 4, "b"), "ab"),
+        ((0, 3, "a"), (2, 4, "b"), "ae"),
+        ((1, 1, "a"), (1, 1, "b"), "saite"),
+        ((1, 1, "a"), (2, 2, "b"), "saibte"),
+    ],
+)
+def test_of_two_fixes_that_overlap_the_first_is_applied(repo, planted, first, second, name):
+    def check(url_map, project):
+        node = url_map.node["name"]
+        return [offer(node, first), offer(node, second)] if node.text == "site" else []
+
+    planted(check)
+    repo.write({FILE: GOOD_MAP}).run("check", "--fix")
+    assert FILE.read_text() == GOOD_MAP.replace("site", name)
+
+
+def test_fixes_that_undo_each_other_change_nothing(repo, planted):
+    def check(url_map, project):
+        node = url_map.node["name"]
+        yield offer(node, (0, 1, "k" if node.text == "site" else "s"))
+
+    planted(check)
+    result = repo.write({FILE: GOOD_MAP}).run("check", "--fix")
+    assert (FILE.read_text(), "Applied" in result.err) == (GOOD_MAP, False)
+
+
+def test_a_fix_that_would_make_a_resource_vanish_is_left_out(repo, planted):
+    planted(lambda url_map, project: [offer(url_map.node, (0, len(GOOD_MAP) - 1, "a: 1"))])
+    result = repo.write({FILE: GOOD_MAP}).run("check", "--fix")
+    assert (FILE.read_text(), "Left out 1 fix" in result.err) == (GOOD_MAP, True)
+
+
+@pytest.mark.parametrize(("is_safe", "other"), [(False, "xther"), (True, "other")])
+def test_an_error_in_an_untouched_file_is_blamed_on_the_unsafe_fixes(repo, planted, is_safe, other):
+    def check(url_map, project):
+        node = url_map.node["name"]
+        if node.text in ("site", "other"):
+            yield offer(node, (0, 1, "x"), safe=is_safe or node.text == "other")
+        elif node.text == "third" and project.named(type(url_map), "xite"):
+            yield found(node, "is harmed", help="")
+
+    planted(check)
+    repo.write({f"{name}.yaml": GOOD_MAP.replace("site", name) for name in ("other", "third")})
+    repo.write({FILE: GOOD_MAP}).run(*EVERY_FIX)
+    assert FILE.read_text() == GOOD_MAP
+    assert Path("other.yaml").read_text() == GOOD_MAP.replace("site", other)
+
+
+def test_a_fix_that_also_edits_a_file_that_was_not_given_is_left_out(repo, planted):
+    def check(url_map, project):
+        names = [each.node["name"] for each in project.all(type(url_map))]
+        fix = Fix("Edit", (*(Edit(node.span, "new") for node in names),), safe=True)
+        return [found(url_map.node, "offers", help="", fix=fix)] if url_map.name == "site" else []
+
+    planted(check)
+    repo.write({FILE: GOOD_MAP, "b.yaml": GOOD_MAP}).run("check", "--fix", FILE)
+    assert FILE.read_text() == Path("b.yaml").read_text() == GOOD_MAP
+
+
+def test_the_editor_does_not_blame_a_fix_for_an_old_error_in_another_file(repo):
+    repo.write({FILE: GOOD_MAP, "b.yaml": MAP})
+    (workspace,) = open_workspaces([FILE], Options())
+    (other,) = workspace.document(str(repo.path / "b.yaml")).resources
+    assert is_sound(workspace, Fix("Edit", (Edit(other.node["name"].span, "b"),), safe=True))

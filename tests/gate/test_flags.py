@@ -58,3 +58,16 @@ def test_a_usage_error_names_the_flag(words):
     result = trafficlint("check", *words)
     assert result.code == 2
     assert words[0].partition("=")[0] in result.err
+
+
+def test_the_quick_parser_takes_an_ordinary_line_by_itself():
+    words = ["a.yaml", "-", "--fail-on=note", "--no-cmek", "--var", "a=b", "--allow-empty"]
+    values = {key: value for key, value in Subcommand("check").parse(words).items() if value}
+    assert Subcommand("check").parse(words)["cmek"] is False
+    assert values == {
+        "paths": ["a.yaml", "-"],
+        "format": "text",
+        "fail_on": "note",
+        "var": ["a=b"],
+        "allow_empty": True,
+    }

@@ -172,3 +172,20 @@ def test_a_diff_cannot_move_the_cursor(repo):
     body["httpTarget"]["uriOverride"]["pathOverride"] = {"path": "/\x9b2J"}
     repo.write({"mail.json": json.dumps(body, ensure_ascii=False)})
     assert r'"/\x9b2J"' in repo.run("check", "--diff", "--unsafe-fixes").out
+
+
+def test_sarif_text_is_never_taken_for_a_link(repo):
+    for path, shown in (("[a](b)", r"\[a\](b)"), ("[a]", "[a]")):
+        repo.write({"map.yaml": MAP.replace("api/\n", f"'{path}'\n")})
+        (run,) = repo.run("check", "--format", "sarif").json["runs"]
+        assert f'"{shown}" does not start' in run["results"][0]["message"]["text"]
+
+
+def test_a_report_for_a_program_is_one_line(repo):
+    assert repo.write({"map.yaml": MAP}).run("check", "--format", "json").out.count("\n") == 1
+
+
+def test_a_block_with_no_key_is_marked_on_its_first_line(repo):
+    repo.write({"map.yaml": MAP.replace("    service: global/backendServices/api\n", "")})
+    (finding,) = repo.findings(rule="route-target")
+    assert [finding[key] for key in ("line", "column", "end_line", "end_column")] == [10, 5, 10, 16]

@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 from tests.gate.samples import GOOD_MAP
+from trafficlint.finding import Edit, Fix, found
 from trafficlint.output.findings.formats import Format
+from trafficlint.secrecy import discreet
+from trafficlint.source import Source, Span
 
 SECRET = "s3cr3tV4lue"
 QUEUE = "name: projects/p/locations/l/queues/mail\nhttpTarget:\n  headerOverrides:\n  - header"
@@ -247,3 +250,31 @@ def test_a_short_value_that_a_route_looks_for_is_a_switch_and_no_secret(repo, na
     repo.write({"map.yaml": GOOD_MAP.replace("/api/", match)})
     (route,) = [r for r in repo.json("test", "--allow-empty")["unreached"] if "api" in r["route"]]
     assert route["request"]["headers"] == {name: shown}
+
+
+def test_each_secret_of_a_file_is_masked_and_nothing_between_them(repo):
+    line = "protocol: HTPP  # {value: public-text}, {name: x-auth, value: S}, token=S, end"
+    repo.write({"web.yaml": SERVICE + line.replace(": S", f": {SECRET}").replace("=S", "=abc")})
+    shown = line.replace(": S", f": {'*' * len(SECRET)}").replace("=S", "=***")
+    assert shown in repo.run("check").out
+
+
+@pytest.mark.parametrize(
+    ("secret", "is_hidden"),
+    [("a1-b2c", True), ("a1-b2", False), ("Simple", False)],
+)
+@pytest.mark.parametrize("is_near", [True, False])
+def test_a_message_hides_a_value_that_is_a_secret_nearby(repo, secret, is_hidden, is_near):
+    gap = "" if is_near else FAR
+    repo.write({"web.yaml": f"{FAR}{SERVICE}# token: {secret}\n{gap}protocol: {secret}\n"})
+    (finding,) = repo.findings(rule="invalid-value")
+    assert (secret not in finding["message"]) == (is_hidden and is_near)
+
+
+@pytest.mark.parametrize(("secret", "is_hidden"), [("a1b2", True), ("a1b", False)])
+def test_a_message_hides_even_a_short_secret_that_it_marks(secret, is_hidden):
+    source = Source("/a", f"token: {secret}")
+    at = Span(source, 7, len(source.text))
+    fix = Fix("Change it", (Edit(at, f"'{secret}'"),), safe=True)
+    finding = discreet(found(at, f"is {secret}", help="", fix=fix))
+    assert (secret not in finding.message, finding.fix is None) == (is_hidden, is_hidden)

@@ -160,7 +160,7 @@ FILES = ["a.yaml", "ab.yaml", "x/a.yaml", "x/y/a.yaml", "x/y/b.yaml", "z/x/a.yam
 @pytest.mark.parametrize(
     "pattern",
     r"a.yaml /a.yaml x x/ /x/ x/*.yaml x/** **/x x/**/a.yaml y/a.yaml a?.yaml [ab].yaml [!a].yaml "
-    r"*b.yaml */a.yaml a.yaml/ \[q\].yaml **/y/**".split(),
+    r"*b.yaml */a.yaml a.yaml/ \[q\].yaml **/y/** x/* x/*/ [a]b.yaml a*.yaml".split(),
 )
 def test_patterns_mean_what_they_do_to_git(repo, pattern):
     repo.write({**dict.fromkeys(FILES, MAP), "trafficlint.toml": f"exclude = ['{pattern}']"})

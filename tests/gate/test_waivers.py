@@ -1,5 +1,7 @@
 """Waivers in comments and in the settings."""
 
+import os
+
 import pytest
 
 from tests.gate.samples import CMEK, GOOD_MAP, MAP, queue, rules
@@ -189,3 +191,55 @@ def test_a_terraform_address_covers_its_own_instances(repo, resource, waived):
     settings = f"[[waivers]]\nrules = ['out-of-range']\nresource = '{resource}'"
     repo.write({"main.tf": call, "queue/main.tf": module, "trafficlint.toml": settings})
     assert repo.json("check")["waived"] == waived
+
+
+@pytest.mark.parametrize(
+    ("settings", "gap"), [("", ""), ("cmek = false\n", "\n"), ("cmek = false", "\n\n")]
+)
+def test_the_editors_waiver_for_json_follows_a_blank_line(repo, settings, gap):
+    mistaken = queue() | {"rateLimits": {"maxDispatchesPerSecond": 900}}
+    repo.write({"trafficlint.toml": settings.encode(), "q.json": mistaken})
+    (workspace,) = open_workspaces(["q.json"], Options())
+    (finding,) = findings_in(workspace)
+    fix = waiver_fix(finding, workspace.config)
+    assert (fix.safe, fix.edits[0].text.partition("[")[0]) == (True, gap)
+
+
+@pytest.mark.parametrize("content", [beside("# trafficlint: ignore", GOOD_MAP), None])
+def test_the_editor_offers_no_waiver_for_a_waiver_or_a_file_that_is_not_read(repo, content):
+    repo.write({"a.yaml": content}) if content else os.mkfifo("a.yaml")
+    (workspace,) = open_workspaces(["a.yaml"], Options())
+    (finding,) = findings_in(workspace)
+    assert waiver_fix(finding, workspace.config) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "waived"), [("/* {} */\n", 1), ("/* {}\n", 1), ("/* {} */ b = 1\n", 0)]
+)
+def test_a_block_comment_waives_the_next_line_only_if_it_is_alone(repo, line, waived):
+    (finding,) = repo.write({"main.tf": TERRAFORM}).findings()
+    lines = TERRAFORM.splitlines(keepends=True)
+    text = line.format(f"trafficlint: ignore[{finding['rule']}]")
+    lines[finding["line"] - 1] = text + ("" if "*/" in text else "*/ ") + lines[finding["line"] - 1]
+    text = "".join(lines).replace("b = 1", "max_attempts = 3")
+    assert repo.write({"main.tf": text}).json("check")["waived"] == waived
+
+
+def test_a_terraform_comment_needs_no_space_before_it(repo):
+    (finding,) = repo.write({"main.tf": TERRAFORM}).findings()
+    lines = TERRAFORM.splitlines()
+    lines[finding["line"] - 1] += f"# trafficlint: ignore[{finding['rule']}]"
+    assert repo.write({"main.tf": "\n".join(lines)}).findings() == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gcloud tasks queues create a --max-attempts=-9\n# WAIVER",
+        "# WAIVER\ngcloud tasks queues create b\ngcloud tasks queues create a --max-attempts=-9 \\",
+        "gcloud tasks queues create b \\\n -q\n# WAIVER\ntrue\ngcloud tasks queues create a_b",
+    ],
+)
+def test_a_comment_at_either_end_of_a_script_reaches_no_further_than_its_command(repo, text):
+    repo.write({"a.sh": text.replace("WAIVER", "trafficlint: ignore[out-of-range]").encode()})
+    assert "unused-waiver" in rules(repo)

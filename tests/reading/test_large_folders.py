@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import ROOT
 
-FOREIGN = {f"src/f{n}.{('yaml', 'sh', 'py', 'tf')[n % 4]}": "# code\n" for n in range(100)}
+FOREIGN = {f"src/f{n}.{('yaml', 'sh', 'py', 'tf')[n % 4]}": "code=1\n" for n in range(100)}
 BAD = "queue:\n- name: mail\n  rate: fast/s\n"
 QUEUE = """
 resource "google_cloud_tasks_queue" "q" {

@@ -223,3 +223,34 @@ def test_a_named_pipe_is_refused_with_the_way_to_check_a_stream(repo):
 )
 def test_a_file_of_another_name_is_reported_only_if_it_is_surely_ours(repo, name, text, rules):
     assert [finding["rule"] for finding in repo.write({name: text}).findings(name)] == rules
+
+
+def test_a_folder_that_cannot_be_listed_hides_no_other(repo, monkeypatch):
+    def scandir(folder, real=os.scandir):
+        if os.path.basename(folder) == "locked":
+            raise PermissionError(13, "Permission denied")
+        return real(folder)
+
+    repo.write({"locked/a.yaml": BAD, "open/deeper/queue.yaml": BAD})
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert paths(repo.findings()) == ["open/deeper/queue.yaml"]
+
+
+def test_a_walk_passes_over_names_that_nothing_reads(repo):
+    assert repo.write({"queue.data": BAD, "a.yaml": "a: 1\n"}).json("check")["checked"] == []
+
+
+def test_the_baseline_is_never_taken_for_configuration(repo):
+    repo.write({"queue.yaml": BAD, "kept.json": {"version": 1, "findings": []}})
+    skipped = repo.json("check", "queue.yaml", "kept.json", "--baseline", "kept.json")["skipped"]
+    assert skipped == [{"path": "kept.json", "reason": "is excluded by the configuration"}]
+
+
+@pytest.mark.parametrize("updates", [16, 17])
+def test_only_so_many_updates_of_one_resource_are_followed(repo, updates):
+    update = "gcloud tasks queues update {} --max-attempts={}\n"
+    repo.write({f"a{n}.sh": update.format("mail", n + 2) for n in range(updates)})
+    repo.write({"b.sh": update.format("post", 77), "a.json": routed_queue()})
+    queues = repo.write({"b.json": routed_queue("post")}).json("dry-run")["queues"]
+    attempts = [each["max_attempts"] for each in queues]
+    assert (100 in attempts, 77 in attempts) == (updates == 17, True)

@@ -297,7 +297,7 @@ class Reader:
             refusal = refused(source, reason, "save it as UTF-8", source.text.find("\ufffd"))
         except limits.LimitError as error:
             refusal = refused(source, str(error))
-        if dialect.looks_ours and not kind:
+        if dialect.looks_ours:
             start = Source(path, head.decode(errors="replace"), syntax)
             could_be_ours = dialect.looks_ours(start, self.config.facts_for(path))
         return refusal if kind or could_be_ours else NOT_OURS

@@ -220,9 +220,10 @@ class Workspace:
     def _load(self, path: str) -> Document:
         if self.config.excludes(path):
             return EXCLUDED
-        forced = self.config.options.kind if path in self.named else None
+        kind = self.config.options.kind
+        forced = KINDS[kind] if kind and path in self.named else None
         try:
-            document = self.reader.load(path, KINDS.get(forced or ""), self._could_be_ours(path))
+            document = self.reader.load(path, forced, self._could_be_ours(path))
             if document is NOT_OURS:
                 document = self.reader.load_readers(path)
             elif not forced:
@@ -247,7 +248,7 @@ class Workspace:
             return True
         is_read = path in self.named or sniff.syntax_by_name(path)
         head = self.reader.head(path) if is_read else b""
-        return 0 < len(head) < HEAD_BYTES and sniff.may_nearly_hold(head)
+        return len(head) < HEAD_BYTES and sniff.may_nearly_hold(head)
 
     def _unread(self, path: str) -> Document:
         from trafficlint.dialects.unread.search import unread_in
