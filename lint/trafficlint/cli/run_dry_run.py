@@ -22,7 +22,7 @@ def show_request(inputs: SelectedFiles, question: RequestQuestion, format: str) 
 
 
 def show_queues(inputs: SelectedFiles, question: QueueQuestion, format: str) -> None:
-    runs = run_queues(inputs.workspaces, question)
+    runs = run_queues(inputs, question)
     if format == "json":
         publish_json({"queues": [*map(queue_json, runs)]}, inputs.flaws)
     else:
@@ -31,7 +31,7 @@ def show_queues(inputs: SelectedFiles, question: QueueQuestion, format: str) -> 
 
 def show_overview(inputs: SelectedFiles, map_name: str | None, format: str) -> None:
     has_queues = map_name is None
-    queues = run_queues(inputs.workspaces, QueueQuestion()) if has_queues else []
+    queues = run_queues(inputs, QueueQuestion()) if has_queues else []
     maps = overviews(inputs, map_name)
     if not (queues or maps):
         raise nothing_found("queue or URL map" if has_queues else "URL map", inputs.flaws)

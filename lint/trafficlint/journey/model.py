@@ -163,14 +163,6 @@ class Journey(NamedTuple):
         hits = [self.hits_on(way) for way in self.ways.samples]
         return None if None in hits else max(filter(None, hits), default=0)
 
-    @property
-    def handler(self) -> Handler | None:
-        return self.ways.handler
-
-    @property
-    def shares(self) -> dict[Text, Amount | None]:
-        return self.ways.shares
-
 
 def one_attempt(
     latency: float, journey: Journey | None, deadline: float | None = None

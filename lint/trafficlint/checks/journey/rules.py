@@ -5,7 +5,7 @@ from functools import wraps
 from typing import TYPE_CHECKING
 
 from trafficlint.checks.journey.subjects import certain_journey, queues_with_deadlines
-from trafficlint.checks.rule import Check, rule
+from trafficlint.checks.rule import Rule, rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.task import Task
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from trafficlint.journey.model import Journey, TimeLimit, Way
 
 
-def on_journey(check: Callable[["Journey", "Way", Project], Iterable[Finding]]) -> Check:
+def journey_rule(check: Callable[["Journey", "Way", Project], Iterable[Finding]]) -> Rule:
+    """A rule about the one way that a task takes, or that all of a queue's tasks take."""
+
     @wraps(check)
     def on_resource(resource: Resource, project: Project) -> Iterator[Finding]:
         if not (certain := certain_journey(resource, project)):
@@ -32,7 +34,7 @@ def on_journey(check: Callable[["Journey", "Way", Project], Iterable[Finding]]) 
                 return
         yield from check(journey, way, project)
 
-    return on_resource
+    return rule(Queue, Task)(on_resource)
 
 
 def _subject(journey: "Journey") -> str:
@@ -74,15 +76,13 @@ def _cut_short(journey: "Journey", way: "Way") -> Finding | None:
     )
 
 
-@rule(Task)
-@on_journey
+@journey_rule
 def deadline_cut_short(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
     if finding := _cut_short(journey, way):
         yield finding
 
 
-@rule(Queue, Task)
-@on_journey
+@journey_rule
 def overlapping_attempts(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
     limits = _known([journey.deadline, *way.limits])
     earlier = [pair for pair in limits if pair[1].owner != "handler"]
@@ -112,10 +112,9 @@ def overlapping_attempts(journey: "Journey", way: "Way", project: Project) -> It
         )
 
 
-@rule(Queue, Task)
-@on_journey
+@journey_rule
 def handler_overload(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
-    queue, handler, limit = journey.queue, journey.handler, journey.first_limit
+    queue, handler, limit = journey.queue, journey.ways.handler, journey.first_limit
     if not (queue and handler):
         return
     each, instances = handler.concurrency.value, handler.instances.value
@@ -145,8 +144,7 @@ def handler_overload(journey: "Journey", way: "Way", project: Project) -> Iterat
     )
 
 
-@rule(Queue, Task)
-@on_journey
+@journey_rule
 def multiplied_retries(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
     from trafficlint.journey.ways import field_of
 
@@ -165,8 +163,7 @@ def multiplied_retries(journey: "Journey", way: "Way", project: Project) -> Iter
     )
 
 
-@rule(Queue, Task)
-@on_journey
+@journey_rule
 def undeliverable_tasks(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
     if not (way.always_fails and journey.table):
         return

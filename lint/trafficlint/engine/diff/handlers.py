@@ -32,8 +32,8 @@ def handler_changes(old: Unit, new: Unit) -> Iterator[Change]:
     first, second = (follow(unit.queue, None, unit.item.project) for unit in (old, new))
     if not (first and second):
         return
-    before, after = first.handler, second.handler
-    is_same_way = (first.address.url, first.shares) == (second.address.url, second.shares)
+    before, after = first.ways.handler, second.ways.handler
+    is_same_way = (first.address.url, first.ways.shares) == (second.address.url, second.ways.shares)
     if is_same_way and bool(before) != bool(after) and all(p.all(Handler) for p in projects):
         titles = [each.title if each else "not found" for each in (before, after)]
         yield Change(("handler",), titles[0], titles[1], "it may be defined elsewhere")
@@ -95,4 +95,4 @@ def _lines_setting(names: frozenset[str], workspace: Workspace, top: str) -> lis
 @once_per_project
 def _titles_behind_queues(project: Project) -> set[str]:
     journeys = (follow(queues_of(queue)[0], None, project) for queue in project.all(Queue))
-    return {journey.handler.title for journey in journeys if journey and journey.handler}
+    return {journey.ways.handler.title for journey in journeys if journey and journey.ways.handler}

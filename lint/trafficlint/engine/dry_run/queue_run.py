@@ -5,7 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from trafficlint.engine.dry_run.map_choice import maps_named
-from trafficlint.engine.inputs import about_update, located, queues_in_effect, turned_off
+from trafficlint.engine.inputs import (
+    Flaw,
+    SelectedFiles,
+    about_update,
+    located,
+    queues_in_effect,
+    turned_off,
+)
 from trafficlint.finding import Finding, Severity
 from trafficlint.journey.address import task_of
 from trafficlint.journey.follow import follow
@@ -84,15 +91,16 @@ class QueueRun(NamedTuple):
         return [] if self.queue.is_pull else [*_assumptions(self)]
 
 
-def run_queues(workspaces: Sequence[Workspace], question: QueueQuestion) -> list[QueueRun]:
+def run_queues(inputs: SelectedFiles, question: QueueQuestion) -> list[QueueRun]:
     """The selected files' queues. A name gives every queue that has it, and must give one."""
+    workspaces = inputs.workspaces
     projects = {r: workspace.project for workspace in workspaces for r in workspace.resources()}
     for off, project in map(turned_off, workspaces):
         projects |= dict.fromkeys(off, project)
     queues = [queue for resource in projects for queue in queues_in_effect(resource)]
     load = _load(question)
     if question != QueueQuestion():
-        queues = _named(queues, question.name, workspaces)
+        queues = _named(queues, question.name, inputs.file_flaws)
     task = _read_task(question.task, workspaces[0]) if question.task else None
     runs = []
     for queue in queues:
@@ -160,9 +168,7 @@ def _preferring_enabled(queues: list[QueueSettings]) -> list[QueueSettings]:
     return [queue for queue in queues if not queue.resource.origin.turned_off_by] or queues
 
 
-def _named(
-    queues: list[QueueSettings], name: str | None, workspaces: Sequence[Workspace]
-) -> list[QueueSettings]:
+def _named(queues: list[QueueSettings], name: str | None, flaws: list[Flaw]) -> list[QueueSettings]:
     names = [*dict.fromkeys(queue.name for queue in queues if queue.name)]
     listed = f"the queues are {series(names)}" if names else "these files define no queue"
     if name is None:
@@ -177,12 +183,10 @@ def _named(
         return queues
     if chosen := [queue for queue in queues if name in (queue.name, queue.node["name"].text)]:
         return _preferring_enabled(chosen)
-    if meant := closest(name, names):
+    if broken := [flaw.text for flaw in flaws if flaw.is_broken]:
+        listed = broken[0]
+    elif meant := closest(name, names):
         listed = f"did you mean {meant}?"
-    documents = (space.document(path) for space in workspaces for path in space.selected)
-    for broken in (each for each in documents if each.findings and not each.resources):
-        finding, _ = broken.findings[0]
-        listed = located(finding)
     raise UsageError(f"no queue is named {quote(name)}; {listed}")
 
 

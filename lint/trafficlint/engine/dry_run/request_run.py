@@ -62,7 +62,7 @@ class RequestRun(NamedTuple):
     question: RequestQuestion
     outcome: Outcome
     trace: list[Decision]
-    journey: RedirectChain
+    redirects: RedirectChain
     waits: list[tuple[float, float]]
     odds: attempts.Odds | Unknown | None
     backends: list[BackendRun]

@@ -12,6 +12,8 @@ from trafficlint.queues.settings import TIMES, UNLIMITED, Basis, QueueSettings, 
 from trafficlint.queues.what_if import PATHS, SET_FLAG, as_written, path_of, tree_with
 from trafficlint.wording import closest, quote, series
 
+_WHOLE, _FRACTION = r"-?[0-9]{1,18}", r"-?[0-9]{0,18}\.[0-9]+"
+
 
 def _bare(name: str) -> str:
     """Terraform's and gcloud's names are the API's, spelt another way."""
@@ -19,21 +21,22 @@ def _bare(name: str) -> str:
 
 
 def _scalar(text: str) -> object:
-    if re.fullmatch(r"-?[0-9]{1,18}", text):
+    if re.fullmatch(_WHOLE, text):
         return int(text)
-    return float(text) if re.fullmatch(r"-?[0-9]{0,18}\.[0-9]+", text) else text
+    return float(text) if re.fullmatch(_FRACTION, text) else text
 
 
 def _api_number(name: str, given: str, text: str) -> float:
     """The number in a value that is written as the API writes it."""
-    value = UNLIMITED if text == "unlimited" else _scalar(text)
     if name in TIMES:
-        wanted, value = "seconds, such as 90s", _scalar(text[:-1]) if text.endswith("s") else text
+        wanted, form = "seconds, such as 90s", f"({_WHOLE}|{_FRACTION})s"
+    elif name == "max_dispatches_per_second":
+        wanted, form = "a number", f"{_WHOLE}|{_FRACTION}"
     else:
-        wanted = "a number" if name == "max_dispatches_per_second" else "a whole number"
-    if isinstance(value, int) or (isinstance(value, float) and wanted != "a whole number"):
-        return value
-    raise UsageError(f"--set {given} takes {wanted}, not {quote(text)}")
+        wanted, form = "a whole number", _WHOLE
+    if not re.fullmatch(form, text):
+        raise UsageError(f"--set {given} takes {wanted}, not {quote(text)}")
+    return float(text.rstrip("s")) if "." in text else int(text.rstrip("s"))
 
 
 def _written(queue: QueueSettings, given: str, text: str) -> tuple[str, object]:
@@ -41,11 +44,13 @@ def _written(queue: QueueSettings, given: str, text: str) -> tuple[str, object]:
     own = {name: path_of(name, in_queue_yaml=queue.from_queue_yaml)[-1] for name in PATHS}
     api = {name: path_of(name)[-1] for name in PATHS}
     for name in PATHS:
+        if _bare(given) not in (_bare(own[name]), _bare(api[name])):
+            continue
+        if name == "max_attempts" and text == "unlimited":
+            return name, as_written(queue, name, UNLIMITED)
         if _bare(given) == _bare(own[name]):
-            is_unlimited = name == "max_attempts" and text == "unlimited"
-            return name, as_written(queue, name, UNLIMITED) if is_unlimited else _scalar(text)
-        if _bare(given) == _bare(api[name]):
-            return name, as_written(queue, name, _api_number(name, given, text))
+            return name, _scalar(text)
+        return name, as_written(queue, name, _api_number(name, given, text))
     spelt = [*map(queue.resource.origin.spell, own.values())]
     meant = closest(given, [*api.values(), *spelt])
     hint = f"did you mean {meant}?" if meant else f"it takes {series(spelt, 'or')}"

@@ -80,15 +80,15 @@ def target_summary(run: QueueRun) -> str:
     phrases += [str(target.token.value).partition(",")[0]] if target.token else []
     text = ", ".join(phrases) + (" (IF_NOT_EXISTS)" if target.only_fills_in else "")
     if journey and journey.ways and not journey.is_assumed:
-        stops = [f"backend {_some_backends(journey)}"] if journey.shares else []
-        stops += [journey.handler.title] if journey.handler else []
+        stops = [f"backend {_some_backends(journey)}"] if journey.ways.shares else []
+        stops += [journey.ways.handler.title] if journey.ways.handler else []
         text += "".join(f" => {stop}" for stop in stops or [journey.ways[0].dead_end] if stop)
     return text
 
 
 def _some_backends(journey: Journey) -> str:
-    names = [*map(str, islice(journey.shares, _MOST_NAMES))]
-    if more := len(journey.shares) - len(names):
+    names = [*map(str, islice(journey.ways.shares, _MOST_NAMES))]
+    if more := len(journey.ways.shares) - len(names):
         names.append(f"{more:,} more")
     return series(names, "or")
 

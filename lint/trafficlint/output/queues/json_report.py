@@ -58,9 +58,9 @@ def _way(journey: Journey, way: Way) -> Json:
 
 
 def _journey(journey: Journey) -> Json:
-    limit, handler = journey.first_limit, journey.handler
+    limit, handler = journey.first_limit, journey.ways.handler
     # With many routes to pick from, each queue would repeat all their backends.
-    shares = islice(journey.shares.items(), _MOST_WAYS if len(journey.ways) > 1 else None)
+    shares = islice(journey.ways.shares.items(), _MOST_WAYS if len(journey.ways) > 1 else None)
     return {
         "url": known(journey.address.url),
         "map": journey.table and journey.table.name,

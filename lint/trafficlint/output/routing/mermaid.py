@@ -107,8 +107,8 @@ def _link_queue(run: QueueRun, charts: dict[Resource, _Chart], around: _Chart) -
             if way.route and way.route.written in chart.ids:
                 arrow = "-.->" if journey.depends_on else "==>"
                 around.edge(queue, chart.ids[way.route.written], arrow=arrow)
-    elif journey and journey.handler and not journey.table:
-        around.edge(queue, _handler_node(journey.handler, around), arrow="==>")
+    elif journey and journey.ways.handler and not journey.table:
+        around.edge(queue, _handler_node(journey.ways.handler, around), arrow="==>")
     elif target := target_summary(run):
         around.edge(queue, around.node(target, "[/{}/]", target), arrow="==>")
 

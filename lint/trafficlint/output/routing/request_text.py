@@ -43,7 +43,7 @@ def _trace(steps: list[Decision], page: Page) -> Iterator[str]:
 
 
 def _redirects(run: RequestRun) -> Rows:
-    outcome, (hops, is_loop) = run.outcome, run.journey
+    outcome, (hops, is_loop) = run.outcome, run.redirects
     if outcome.kind is OutcomeKind.REDIRECT and outcome.reason:
         yield "because", outcome.reason
     for hop in hops[:_MOST_HOPS]:
@@ -165,7 +165,7 @@ def render_request(run: RequestRun, page: Page) -> Iterator[str]:
     yield from map_heading(outcome.table, platform, page)
     yield from _trace(run.trace, page)
     yield ""
-    colour = "red" if run.journey.is_loop else _COLOURS.get(outcome.kind, "green")
+    colour = "red" if run.redirects.is_loop else _COLOURS.get(outcome.kind, "green")
     verdict = verdict_text(outcome)
     if unknown := outcome.depends_on:
         verdict += " (see trafficlint check)" if unknown.invalid else var_hint(unknown.holes)
