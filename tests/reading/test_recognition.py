@@ -302,6 +302,8 @@ def test_a_queue_yaml_that_is_all_one_placeholder_is_not_called_empty(repo, text
         ),
         ("a.yaml", "steps:\n- name: google/cloud-cli\n  script: g {}", True),
         ("a.yaml", "steps:\n- name: gcloud\n  run: gcloud {}", False),
+        ("a.yaml", "jobs:\n  a:\n    runs-on: b\n    steps:\n    - run: gcloud {}", True),
+        ("a.yaml", "jobs:\n  a:\n    steps:\n    - run: gcloud {}", False),
         ("cloudbuild.sh", "gcloud {}", True),
         ("run", "#!/bin/sh\ngcloud {}", True),
     ],

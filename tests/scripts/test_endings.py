@@ -195,3 +195,47 @@ def test_a_handlers_timeout_is_what_its_deploys_leave(script, deploys, deadline)
 def test_only_a_printed_url_leads_to_a_handler(script, command):
     script(f"HOST=$(gcloud {command})\n{CREATE} --http-uri-override=host:$HOST")
     assert script.failures() == []
+
+
+def test_a_dropped_header_leaves_no_http_target(script):
+    out = script(f"{CREATE} --http-header-override=A:b").run("dry-run", "--format", "json").json
+    assert out["queues"][0]["target"] is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("--project=a", "--project=b", 2),
+        ("--project=a", "", 1),
+        ("--region=a", "--region=b", 2),
+        ("--region=a", "--region=$B", 1),
+    ],
+)
+def test_commands_are_on_one_resource_unless_they_name_other_places(script, first, second, count):
+    maps = "gcloud compute url-maps"
+    script(f"{maps} create m --default-service=a {first}; {maps} delete m {second}; {CREATE}")
+    assert len(script.json("check")["resources"]) == count
+
+
+def test_an_edit_that_the_definition_already_has_is_not_made_again(script):
+    matcher = {"name": "a", "defaultService": "global/backendServices/a"}
+    rule = {"hosts": ["a.test"], "pathMatcher": "a"}
+    script.write(
+        {"m.json": matcher | {"name": "m", "pathMatchers": [matcher], "hostRules": [rule]}}
+    )
+    script(
+        "gcloud compute url-maps add-path-matcher m --path-matcher-name=a --default-service=a "
+        "--new-hosts=b.test"
+    )
+    assert script.failures() == []
+
+
+def test_an_export_that_is_edited_and_imported_keeps_the_files_words(script):
+    script("""
+        gcloud compute backend-services create s --global --health-checks=h
+        gcloud compute backend-services export s --global --destination=s.yaml
+        echo 'sessionAffinity: HEADER_FIELD' >> s.yaml
+        gcloud compute backend-services import s --global --source=s.yaml
+    """)
+    (first, *_) = script.findings()
+    assert "`--" not in first["message"]

@@ -17,6 +17,11 @@ MAP = f"{C} url-maps create m --default-service=web"
 MATCHER = f"{C} url-maps add-path-matcher m --default-service=a --path-matcher-name"
 HOST_RULE = f"{C} url-maps add-host-rule m --path-matcher-name"
 UNHOST = f"{C} url-maps remove-host-rule m --host"
+SERVERLESS = (
+    "--network-endpoint-group=g --network-endpoint-group-region=r; gcloud compute "
+    "network-endpoint-groups create g --region=r --network-endpoint-type=serverless "
+    "--app-engine-app"
+)
 ORPHAN = "--delete-orphaned-path-matcher"
 HOSTED = f"{MAP}; {MATCHER}=a --new-hosts=a.test"
 TASK = "gcloud tasks create-http-task --queue=q --url=https://a.test"
@@ -103,6 +108,23 @@ SAID = {
     "gcloud tasks cmek-config update --location=l --kms-key-name": [],
     "gcloud tasks cmek-config update --location=l --kms-key-name=k": ["is not a full key name"],
     "gcloud tasks cmek-config update --kms-keyring=r --kms-key-name=k": ["is not a full key name"],
+    f"{C} forwarding-rules set-target f --global": ["this command needs `--target-grpc-proxy`"],
+    f"{C} forwarding-rules set-target f --global --target-http-proxy=p": [],
+    "gc compute forwarding-rules create f --global --backend-service=s --ports=ALL "
+    "--load-balancing-scheme=EXTERNAL_PASSTHROUGH": [],
+    f"{RULE} --region=r --backend-service=s --ports=80,81 --load-balancing-scheme=INTERNAL": [],
+    f"{SERVICE} --no-timeout": ['no flag "--no-timeout"'],
+    f"{SERVICE} --no-no-health-checks": ['no flag "--no-no-health-checks"'],
+    f"{CREATE} \\ \n  --location=l": ["end the line at the backslash"],
+    f"{CREATE} --http-uri-override=$URI": [],
+    f"{CREATE} --http-header-override=A:b --http-method-override=GET --http-header-override=$H": [],
+    f"{ADD} {GROUP} --capacity-scaler=5": ["`--capacity-scaler` is 5"],
+    f"{C} backend-services create s --global --port-name=p; {ADD} {SERVERLESS}": [
+        "`--port-name` cannot be set...delete it"
+    ],
+    "G='gcloud compute'; $G url-maps create m --default-servce=a": ["did you mean"],
+    f"echo {API}/queues/q -X PATCH -d '{TOO_FAST}' | tee; wget {API}/queues/q -d '{TOO_FAST}'": [],
+    f"http {API}/queues/q -X PATCH -d '{TOO_FAST}'": [],
     # Tasks
     f"{TASK} --header=a --header=b:c": ["takes NAME:VALUE"],
     f"{TASK} --oidc-service-account-email=a": ["not a service account...«a»"],
@@ -143,6 +165,13 @@ SAID = {
     f'{MAP}; [ "$A" ] && {MATCHER}=b --new-hosts=b.test; {UNHOST}=b.test {ORPHAN}': [],
     f"{IMPORT} <<E || true\n{YAML}\nE\n{UNHOST}=b.test": ['no host rule has "b.test"'],
     f"{HOST_RULE}=a --hosts=a.test": [],
+    f"{HOSTED}; {UNHOST}=$H; {HOST_RULE}=b --hosts=b.test": [],
+    f"{HOSTED}; {UNHOST}=$H; {C} url-maps remove-path-matcher m --path-matcher-name=a": [],
+    f"{HOSTED}; {C} url-maps remove-path-matcher m --path-matcher-name=$M; {UNHOST}=b.test": [],
+    f"{RATED}; {CHANGE} --max-rate=1 $MORE": [],
+    f"{C} url-maps set-default-service m --default-service=a; {UNHOST}=b.test": [],
+    f"case $1 in a) {MAP};; b) true;; esac; case $1 in a|b) {UNHOST}=b.test;; esac": [],
+    f"if [ $A ]; then {MAP}; {UNHOST}=b.test; fi": ['no host rule has "b.test"'],
     f"{HOSTED}; {HOST_RULE}=$M --hosts=b.test; {UNHOST}=a.test": [],
     f"{HOSTED}; {HOST_RULE}=$M --hosts=b.test; {UNHOST}=a.test {ORPHAN}; {UNHOST}=c.test": [],
     f"{HOSTED}; {HOST_RULE}=$M --hosts=b.test; {UNHOST}=a.test; {UNHOST}=c.test": ['"c.test"'],
@@ -203,6 +232,8 @@ SAID = {
     f"{PAUSE} --location=a; {REROUTE} --location=b; sleep 60; {RESUME}": ["while it is running"],
     f"{PAUSE}; {REROUTE} --location=b; {RESUME} --location=a; sleep 60; {RESUME}": [],
     f"case $1 in a) {PAUSE};; b) {REROUTE};; c) {RESUME};; esac": ["note: ...while it is running"],
+    f"{PAUSE}{f'; {UPDATE} --max-doublings=1; {UPDATE} --max-doublings=2' * 15}; {REROUTE}; "
+    f"sleep 60; {RESUME}{f'; {UPDATE} --max-doublings=1' * 20}": [],
     f"{PAUSE}; {REROUTE}; sleep 20 20; {RESUME}": ["resumed 40 s after"],
     f'if [ "$A" ]; then {PAUSE}; fi; {REROUTE}; sleep 60; {RESUME}': [],
     # Text that no command takes

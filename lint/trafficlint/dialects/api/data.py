@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from trafficlint.dialects.api import JSON_BODY, YAML_BODY, recognise
+from trafficlint.dialects.api.unparsed import looks_ours
 from trafficlint.dialects.document import (
     NOT_OURS,
     Document,
@@ -45,7 +46,7 @@ def load_file(source: Source, origin: Origin, kind: type[Resource] | None = None
     if not kind and _is_all_kubernetes(source.text):
         return NOT_OURS
     if placeholders.has_logic(source.text):
-        is_ours = kind or recognise.looks_ours(source.text)
+        is_ours = kind or looks_ours(source.text)
         return _template(source) if is_ours else NOT_OURS
     return load_text(source, placeholders.find_pieces(source, origin.facts.variables), origin, kind)
 
@@ -81,7 +82,7 @@ def handlers_in(source: Source, origin: Origin) -> list[Handler]:
 
 def starts_as_ours(start: Source, facts: Facts) -> bool:
     """Judge a huge file by its first part. YAML that is cut at a line's end still parses."""
-    if recognise.looks_ours(start.text):
+    if looks_ours(start.text):
         return True
     lines = Source(start.path, start.text.rpartition("\n")[0])
     try:
@@ -101,7 +102,7 @@ def load_text(
         parsed = parse(source, pieces, as_json=origin.traits is JSON_BODY)
     except ParseError as error:
         text = "".join(str(piece.text) for piece in pieces) if pieces else source.text
-        is_ours = kind or recognise.looks_ours(text)
+        is_ours = kind or looks_ours(text)
         return _unparsed(source, pieces, origin, error) if is_ours else NOT_OURS
     documents = parsed.documents
     if kind and not documents and _lines_led_by_a_hole(source, pieces):

@@ -8,7 +8,7 @@ from trafficlint.dialects.api import RESOURCE_PATH
 from trafficlint.kinds import KINDS
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.cmek_config import CmekConfig
-from trafficlint.kinds.expectations import Expectations, is_expectations, reads_as_expectations
+from trafficlint.kinds.expectations import Expectations, is_expectations
 from trafficlint.kinds.forwarding_rule import ForwardingRule
 from trafficlint.kinds.mesh import Gateway, Mesh
 from trafficlint.kinds.queue_yaml import QueueFile
@@ -25,32 +25,28 @@ from trafficlint.wording import closest, snake_case
 Kind = type[Resource]
 
 
-def _plain(key: str) -> str:
+def bare_key(key: str) -> str:
     return key.replace("_", "").lower()
 
 
-_API_KINDS = {name: kind for kind in KINDS.values() for name in kind.api_kinds()}
+API_KINDS = {name: kind for kind in KINDS.values() for name in kind.api_kinds()}
 # The other APIs write no `kind`, but a full name.
-_BY_COLLECTION = {
+BY_COLLECTION = {
     name: kind for kind in KINDS.values() if not kind.api_kinds() for name in kind.collections
 }
-_KEYS = {
+KEYS = {
     kind: ({*kind.signature.own.split()}, {*kind.signature.shared.split()})
     for kind in KINDS.values()
 }
-_TELLING = {_plain(key) for kind in KINDS.values() for key in kind.signature.telling.split()}
+TELLING = {bare_key(key) for kind in KINDS.values() for key in kind.signature.telling.split()}
 _LOOKALIKES = [[{*keys.split()} for keys in kind.signature.lookalike] for kind in KINDS.values()]
 _QUEUE_YAML_TOP = {"queue", "total_storage_limit", "resume_paused_queues", "application"}
-_QUEUE_YAML_OWN = {"bucket_size", "retry_parameters", "max_concurrent_requests"}
+QUEUE_YAML_OWN = {"bucket_size", "retry_parameters", "max_concurrent_requests"}
 # Keys of the Network Services and Network Security APIs, backend buckets and Cloud Scheduler.
-_OTHER_APIS = {"forwardingRules", "extensionChains", "authority", "httpRules", "customProvider"}
-_OTHER_APIS |= {"bucketName", "schedule"}
+OTHER_APIS = {"forwardingRules", "extensionChains", "authority", "httpRules", "customProvider"}
+OTHER_APIS |= {"bucketName", "schedule"}
 # A backend service has a `loadBalancingScheme` too, but none of these.
 _FORWARDING_ONLY = {"IPAddress", "portRange", "ports", "allPorts", "target", "backendService"}
-# The other keys of a list reply, a request or an exported asset.
-_BESIDE_HOLDERS = (
-    "kind id selfLink nextPageToken unreachables warning name parent assetType".split()
-)
 _WRAPPERS = ("resource", "body", "queue", "task")
 
 
@@ -66,7 +62,7 @@ def find_resources(node: Node, depth: int = 0) -> Iterator[tuple[Kind, Node]]:
     if kind := kind_of(node) or (Mesh if depth == 0 and _is_bare_mesh(node) else None):
         yield kind, node
         return
-    for key in _BY_COLLECTION:
+    for key in BY_COLLECTION:
         for item in node[key].items:
             if kind := _kind_by_name(item):
                 yield kind, item
@@ -98,12 +94,12 @@ def _kind_by_name(node: Node) -> Kind | None:
     # So do API Gateway and Secure Web Proxy have gateways.
     if name.collection == "gateways" and node["type"].text != "OPEN_MESH":
         return None
-    return CmekConfig if name.name == "cmekConfig" else _BY_COLLECTION.get(name.collection or "")
+    return CmekConfig if name.name == "cmekConfig" else BY_COLLECTION.get(name.collection or "")
 
 
 def kind_of(node: Node) -> Kind | None:
     if declared := node["kind"].text:
-        return _API_KINDS.get(declared) or _misspelt_kind(node, declared)
+        return API_KINDS.get(declared) or _misspelt_kind(node, declared)
     if is_expectations(node):
         return Expectations
     name = reference_in(node["name"])
@@ -111,7 +107,7 @@ def kind_of(node: Node) -> Kind | None:
         return _kind_by_keys(node) or _kind_in_snake_case(node)
     # Other APIs' resources have such names too, so the keys count only after a typo in the name.
     collection = name.collection or ""
-    has_typo = collection not in _BY_COLLECTION and closest(collection, _BY_COLLECTION)
+    has_typo = collection not in BY_COLLECTION and closest(collection, BY_COLLECTION)
     return _kind_by_name(node) or (_kind_by_keys(node) if has_typo else None)
 
 
@@ -124,7 +120,7 @@ def _kind_in_snake_case(node: Node) -> Kind | None:
         return None
     if not node["name"] or not re.search(RESOURCE_PATH, node.span.text[:65536]):
         return None
-    for kind in dict.fromkeys(_API_KINDS.values()):
+    for kind in dict.fromkeys(API_KINDS.values()):
         names = load_schema(kind.kind).root.snake_case_names
         fields = {names.get(key, key): value for key, value in node.fields.items()}
         if fields.keys() <= {*names.values()} and _kind_by_keys(node.holding(fields)) is kind:
@@ -134,8 +130,8 @@ def _kind_in_snake_case(node: Node) -> Kind | None:
 
 def _misspelt_kind(node: Node, declared: str) -> Kind | None:
     """Google has kinds that are close to ours, so unless it is very close, the keys must agree."""
-    if meant := closest(declared, _API_KINDS, cutoff=0.97):
-        return _API_KINDS[meant]
+    if meant := closest(declared, API_KINDS, cutoff=0.97):
+        return API_KINDS[meant]
     kind = _kind_by_keys(node)
     names = [name.partition("#")[2] for name in kind.api_kinds()] if kind else []
     bare = re.sub(r"(?i)^(\w+[#.])?(region)?", "", declared)
@@ -153,10 +149,10 @@ def _kind_by_keys(node: Node) -> Kind | None:
         is_rule = known_share(node, load_schema(ForwardingRule.kind).root) > 2 / 3
         if is_rule and "backends" not in fields:
             return ForwardingRule
-    for kind, (own, _) in _KEYS.items():
+    for kind, (own, _) in KEYS.items():
         if not own.isdisjoint(fields) and known_share(node, load_schema(kind.kind).root) > 1 / 2:
             return kind
-    for kind, (_, shared) in _KEYS.items():
+    for kind, (_, shared) in KEYS.items():
         if not shared.isdisjoint(fields) and _fits_shared_keys(node, kind, shared):
             return kind
     return None
@@ -165,7 +161,7 @@ def _kind_by_keys(node: Node) -> Kind | None:
 def is_a_neighbour(node: Node) -> bool:
     """Whether it is another of Google's messages, which shares a key with one of ours."""
     keys = node.fields.keys()
-    return bool(keys & _OTHER_APIS or node["httpTarget"]["uri"]) or any(
+    return bool(keys & OTHER_APIS or node["httpTarget"]["uri"]) or any(
         keys & signs and not keys & ours for signs, ours in _LOOKALIKES
     )
 
@@ -190,7 +186,7 @@ def _fits_shared_keys(node: Node, kind: Kind, shared: set[str]) -> bool:
         blocks += [(item, field.item or field) for item in node[key].items[:3] or [node[key]]]
     inner = [child for block, _ in blocks for child in block.fields.values()]
     texts = [str(n.value) for n in (*inner, *(block for block, _ in blocks)) if n.partial_text]
-    if any(_plain(child.key) in _TELLING for child in inner):
+    if any(bare_key(child.key) in TELLING for child in inner):
         return True
     if any(re.search(RESOURCE_PATH, text) for text in (*texts, node["target"].text or "")):
         return kind is not CmekConfig or share == 1
@@ -225,7 +221,7 @@ def queue_entry_shape() -> Shape:
 def is_queue_entry(entry: Node) -> bool:
     """Whether it has a key or a rate that only queue.yaml has."""
     has_rate = re.search(r"/[smhd]$", str(entry["rate"].value)) is not None
-    return has_rate or not _QUEUE_YAML_OWN.isdisjoint(entry.fields)
+    return has_rate or not QUEUE_YAML_OWN.isdisjoint(entry.fields)
 
 
 def is_queue_yaml(document: Node, file_name: str) -> bool:
@@ -244,63 +240,3 @@ def is_queue_yaml(document: Node, file_name: str) -> bool:
         or any(known_share(entry, queue_entry_shape()) == 1 for entry in entries)
         or any(snake_case(key) in ("rate_limits", "max_dispatches_per_second") for key in keys)
     )
-
-
-def looks_ours(text: str) -> bool:
-    """Judge a file that does not parse by the same keys, in its text."""
-    return any(map(_reads_as_ours, re.split(r"(?m)^---", text[:65536], maxsplit=50)))
-
-
-def _reads_as_ours(head: str) -> bool:
-    # A line of log text may come before JSON.
-    if start := re.match(r"(?:[^\s{].*\n){1,5}?(?=[\[{]\s*[{\"])", head):
-        head = head[start.end() :]
-    # Between brackets, a key may follow another on its line even without quotes.
-    is_flow = head.lstrip().startswith(("{", "[")) or re.search(r"(?m)^queue: *\[", head)
-    inline = "" if is_flow else '(?=")'
-    written = re.finditer(
-        rf"""(?m)(?:^([ \t\[{{-]*+)|[{{,] ?{inline})["']?(\w+)["']?[ \t]*:""", head
-    )
-    keys = [key.groups() for key in written]
-    if not keys or any(key == "apiVersion" or key in _OTHER_APIS for _, key in keys):
-        return False
-    # A key in the middle of a line has no indent to show its depth.
-    outermost = min((len(indent) for indent, _ in keys if indent is not None), default=0)
-    top = {key for indent, key in keys if indent is None or len(indent) == outermost}
-    every = {key for _, key in keys}
-    holders = {"items", "resource", "body", "task", *_BY_COLLECTION}
-    if top & holders and top <= {*_BESIDE_HOLDERS, *holders}:
-        top = every
-    has_queues = "queue" in top or re.search(r"(?im)^queues?\b", head)
-    if has_queues and re.search(r"(?m)^[ \t]*- *\w+:|\[", head) and "name" in every:
-        is_file = every & _QUEUE_YAML_OWN or re.search(r"rate\W+.*/[smhd]\b|mode\W+pu", head)
-        if is_file or "queue" in top:
-            return bool(is_file) or has_only_queue_keys(head)
-    if is_bare_map(top) or re.search(r"(?m)^defaultService +\S*backend(Service|Bucket)s/", head):
-        return True
-    kinds = "|".join(_API_KINDS)
-    if "kind" in top and re.search(kinds, head):
-        return True
-    if top & {"name", "queues"} and re.search(r"name\W+projects/\S+/(queues/|cmekConfig)", head):
-        return True
-    inner = every - holders
-    settled = any(_plain(key) in _TELLING for key in every) or re.search(RESOURCE_PATH, head)
-    return any(
-        top & own or (top & shared and (settled or _has_only_its_keys(kind, top & shared, inner)))
-        for kind, (own, shared) in _KEYS.items()
-    ) or reads_as_expectations(head)
-
-
-def _has_only_its_keys(kind: Kind, blocks: set[str], keys: set[str]) -> bool:
-    """Whether the schema has every key, and some are fields of the given blocks."""
-    shapes = [*load_schema(kind.kind).root.descendants()]
-    known = {_plain(key) for _, shape in shapes for key in shape.fields}
-    wanted = {_plain(block) for block in blocks - {"backends"}}
-    inner = {
-        _plain(key)
-        for path, shape in shapes
-        if path and _plain(path[0]) in wanted
-        for key in shape.fields
-    }
-    written = {_plain(key) for key in keys}
-    return written <= known and not inner.isdisjoint(written - {"name"})

@@ -108,9 +108,8 @@ class Commands:
 
     def observe_handover(self, source: Source, given: str, state: State, place: Place) -> None:
         """`given` is a digest of the values that a command gives to that file."""
-        call = self._call(
-            f"the call of {os.path.basename(source.path)}", place.stack[-1], state, place
-        )
+        name = f"the call of {os.path.basename(source.path)}"
+        call = self._call(name, place.stack[-1], state, place)
         call.leave_unmodelled("the values that it gives are not followed", given)
 
     def observe(self, name: str, words: list[Value], state: State, place: Place) -> Step | None:
@@ -118,7 +117,7 @@ class Commands:
         state.spend(_STEPS_PER_COMMAND)
         if name == "sleep":
             call = self._call(name, state.texts.span_of(words[0]), state, place)
-            call.events.append(Wait(_seconds_slept(words), place.branches, call.line.at))
+            call.events.append(Wait(_seconds_slept(words), place.branches))
         elif name == "flag":
             call = self._call(name, state.texts.span_of(words[0]), state, place)
             self._stranded(call, words[0])
@@ -191,9 +190,8 @@ def _command_in(gcloud: GcloudWords) -> str | None:
     if len(names) == 2:
         if not following or known(following[0]) or opening(following[0]).startswith("-"):
             return None
-        is_setting = names[1] == "queues" and any(
-            re.match(_QUEUE_FLAG, opening(w)) for w in following
-        )
+        has_queue_flag = any(re.match(_QUEUE_FLAG, opening(word)) for word in following)
+        is_setting = names[1] == "queues" and has_queue_flag
         return f"{group} {CREATE_OR_UPDATE if is_setting else _UNKNOWN_VERB}"
     if re.fullmatch(_READ_ONLY, names[2]):
         return None

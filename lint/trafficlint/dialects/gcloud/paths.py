@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from trafficlint.dialects.api.recognise import looks_ours
+from trafficlint.dialects.api.unparsed import looks_ours
 from trafficlint.source import Source, is_inside
 from trafficlint.tree import Text, Unknown, digest, filled, join
 

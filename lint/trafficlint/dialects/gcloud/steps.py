@@ -99,7 +99,6 @@ class Wait(NamedTuple):
 
     seconds: float
     branches: Branches
-    at: Span
 
 
 def can_coincide(one: Branches, other: Branches) -> bool:
