@@ -78,7 +78,7 @@ def duplicate_queue(file: QueueFile, project: Project) -> Iterator[Finding]:
 def _misreading(node: Node) -> str | None:
     """Why an unquoted scalar does not deploy as it reads."""
     written = node.span.text
-    if node.unknown or not re.fullmatch(r"[\w.:+-]+", written):
+    if written == str(node.value) or node.unknown or not re.fullmatch(r"[\w.:+-]+", written):
         return None
     if re.fullmatch("(?i)y|n|yes|no|on|off|true|false", written):
         reason = "YAML 1.1 reads it as a boolean"
@@ -91,7 +91,7 @@ def _misreading(node: Node) -> str | None:
     else:
         reason = "the fraction is cut off"
     if node.text is not None:
-        return reason if node.text != written else None
+        return reason
     try:
         return reason if float(written) != node.value else None
     except ValueError:

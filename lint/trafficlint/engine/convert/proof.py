@@ -24,6 +24,7 @@ _ALWAYS_READ = 100
 _PLAIN_NAME = "[a-z][a-z0-9-]{0,99}"
 # A number this long may be past a field's limit, so only that very number proves it.
 _LONG_NUMBER = 10
+_ONE_DIGIT = str.maketrans("23456789", "1" * 8)
 _NOWHERE = os.path.join(os.path.abspath(os.devnull), "converted")
 
 
@@ -35,7 +36,7 @@ def _features(queue: QueueSettings, definition: Definition) -> set[Hashable]:
     """
     numbers = {key: definition.fields.get(key, {}) for key in ("rateLimits", "retryConfig")}
     forms = {
-        path: re.sub("[1-9]", "1", text) if len(text := str(value)) < _LONG_NUMBER else text
+        path: text.translate(_ONE_DIGIT) if len(text := str(value)) < _LONG_NUMBER else text
         for path, value in leaves(numbers)
     }
     name = None if re.fullmatch(_PLAIN_NAME, queue.name) else queue.name
