@@ -114,3 +114,41 @@ def test_a_comment_stays_within_what_github_takes(repo):
     text = markdown(repo, old, new)
     assert 59_000 < len(text) < 60_200
     assert text.endswith("run `trafficlint diff` to see it.\n")
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+@pytest.mark.parametrize("extra", [0, 1])
+def test_a_person_is_shown_five_cases_and_fifty_changes(repo, format, extra):
+    alike = [{"fullPathMatch": f"/a{n}"} for n in range(5 + extra)]
+    others = [rule({"fullPathMatch": f"/b{n}"}, to=f"s{n}") for n in range(49 + extra)]
+    repo.write({"old/a.json": site(), "new/a.json": site(rule(*alike), *others)})
+    text = repo.run("diff", "old", "new", "--format", format).out
+    assert "path /a4" in text
+    assert "s48" in text
+    assert "/a5" not in text
+    assert "s49" not in text
+    assert text.lower().count("and 1 more") == 2 * extra
+
+
+@pytest.mark.parametrize(("length", "is_beside"), [(12, True), (13, False)])
+def test_a_long_field_name_gets_a_line_of_its_own(repo, length, is_beside):
+    name = "h" * length
+    old, new = (backend("s", f"{name}: {value}") for value in "ab")
+    repo.write({"old/a.json": old, "new/a.json": new})
+    after = "  a -> b" if is_beside else "\n      a -> b"
+    assert f"  customRequestHeaders[{name}]{after}\n" in repo.run("diff", "old", "new").out
+
+
+@pytest.mark.parametrize(("rules", "is_folded"), [(6, False), (7, True)])
+def test_a_trace_folds_a_long_run_of_rules_for_other_paths(repo, rules, is_folded):
+    repo.write({"map.json": site(*(rule(f"/a{n}") for n in range(rules)))})
+    text = repo.run("dry-run", "--url", "http://a.test/b").out
+    assert ("7 matches for other paths" in text, "/a5" in text) == (is_folded, not is_folded)
+
+
+@pytest.mark.parametrize(("rules", "arrows"), [(7, 8), (8, 1)])
+def test_a_chart_draws_up_to_eight_arrows_from_a_queue(repo, rules, arrows):
+    target = {"uriOverride": {"host": "a.test"}}
+    queue = {"name": "projects/p/locations/l/queues/q", "httpTarget": target}
+    repo.write({"map.json": site(*(rule(f"/a{n}") for n in range(rules))), "q.json": queue})
+    assert repo.run("dry-run", "--format", "mermaid").out.count("-.->") == arrows
