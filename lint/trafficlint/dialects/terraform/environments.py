@@ -23,7 +23,7 @@ from trafficlint.sequences import grouped
 from trafficlint.source import display_path
 
 if TYPE_CHECKING:
-    from trafficlint.dialects.terraform.terragrunt.unit import Unit
+    from trafficlint.dialects.terraform.terragrunt.unit import TerragruntUnit
 
 # Files to copy and fill in, and those for `-backend-config`.
 _NOT_DEPLOYED = r"(?i)(?<![a-z])(?:example|sample|template|backend)s?(?![a-z])"
@@ -39,7 +39,7 @@ class Deployment(NamedTuple):
 
     environment: Environment | None = None
     var_files: tuple[str, ...] = ()
-    unit: "Unit | None" = None
+    unit: "TerragruntUnit | None" = None
 
     @property
     def inputs(self) -> frozenset[str]:
@@ -52,9 +52,9 @@ class Environments:
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._units: dict[str, Unit] = {}
+        self._units: dict[str, TerragruntUnit] = {}
         self._declared: dict[str, set[str]] = {}
-        self._units_over: dict[str, list[Unit]] = {}
+        self._units_over: dict[str, list[TerragruntUnit]] = {}
 
     def deployments(self, root: str) -> list[Deployment]:
         """Raises LimitError."""
@@ -162,7 +162,7 @@ class Environments:
         declarations = filter(None, (blocks.get(("variable", name)) for name in names))
         return all("default" in block.body.attributes for block in declarations)
 
-    def unit(self, path: str) -> "Unit":
+    def unit(self, path: str) -> "TerragruntUnit":
         from trafficlint.dialects.terraform.terragrunt.unit import read_unit
 
         if path not in self._units:
@@ -181,7 +181,9 @@ class Environments:
 
     @cached_property
     def _modules_by_input(self) -> dict[str, list[str]]:
-        modules = filter(self._files.is_ours, self._files.listed if self._unit_paths else [])
+        if not self._unit_paths:
+            return {}
+        modules = filter(self._files.is_ours, self._files.listed)
         return grouped((path, m) for m in modules for u in self.units_over(m) for path in u.paths)
 
     def modules_fed_by(self, path: str) -> list[str]:
@@ -190,7 +192,7 @@ class Environments:
             return [module]
         return self._modules_by_input.get(path, [])
 
-    def units_over(self, module: str) -> list["Unit"]:
+    def units_over(self, module: str) -> list["TerragruntUnit"]:
         if module not in self._units_over:
             words = (os.path.basename(module), "")
             paths = sorted(path for word in words for path in self._unit_paths.get(word, ()))

@@ -35,7 +35,7 @@ _IN_HCL = (r'resource[ \t]*"?(google_\w+)', r'\bsource[ \t]*=[ \t]*"([^"\n]*)"')
 _IN_JSON = (r'"(google_\w+)"\s*:', r'"source"\s*:\s*"([^"\n]*)"')
 
 
-class Mentions(NamedTuple):
+class TextHints(NamedTuple):
     """What a file's text suggests, comments and all."""
 
     holds_ours: bool = False
@@ -44,12 +44,12 @@ class Mentions(NamedTuple):
     reads_files: bool = False
 
 
-def _scanned(source: Source) -> Mentions:
+def _scanned(source: Source) -> TextHints:
     patterns = _IN_JSON if source.path.endswith(".json") else _IN_HCL
     types, addresses = (re.findall(pattern, source.text) for pattern in patterns)
     folder, local = os.path.dirname(source.path), filter(installed.is_local, addresses)
     remote = [each for each in addresses if re.match(REMOTE_SOURCE, each)]
-    return Mentions(
+    return TextHints(
         holds_ours=bool(CHECKED.keys() & types) or any(map(installed.looks_like_ours, remote)),
         calls=frozenset(os.path.normpath(os.path.join(folder, each)) for each in local),
         calls_remote=bool(remote),
@@ -66,28 +66,28 @@ class Files:
         self._is_inside = cache(is_inside)
         # By path.
         self._sources: dict[str, Source | None] = {}
-        self._mentions: dict[str, Mentions] = {}
+        self._hints: dict[str, TextHints] = {}
         self._bodies: dict[str, Body | None] = {}
         # By folder.
         self._names: dict[str, list[str]] = {}
-        self._folder_mentions: dict[str, Mentions] = {}
+        self._folder_hints: dict[str, TextHints] = {}
         self._configurations: dict[str, Configuration] = {}
         self._manifests: dict[str, dict[str, Installed]] = {}
 
     def forget(self, path: str) -> None:
         folder, name = os.path.split(path)
         self._is_inside.cache_clear()
-        before = self._mentions.pop(path, None)
+        before = self._hints.pop(path, None)
         for by_path in (self._bodies, self.errors, self._sources):
             by_path.pop(path, None)
-        for by_folder in (self._names, self._folder_mentions, self._configurations):
+        for by_folder in (self._names, self._folder_hints, self._configurations):
             by_folder.pop(folder, None)
         if path.endswith(installed.MANIFEST):
             self._manifests.clear()
         vars(self).pop("_words_of_readers", None)
         if name not in self.listed.get(folder, ()) or self.source(path) is None:
             del self.listed
-        elif before == self._mentions_of(path):
+        elif before == self._hints_of(path):
             return
         vars(self).pop("_possible_callers", None)
 
@@ -158,33 +158,33 @@ class Files:
         """Those that Terraform loads by itself."""
         return [os.path.join(folder, name) for name in loaded_among(self._visible_in(folder))]
 
-    def _mentions_of(self, path: str) -> Mentions:
-        if path not in self._mentions:
+    def _hints_of(self, path: str) -> TextHints:
+        if path not in self._hints:
             source = self.context.source(path) if is_source(path) else None
-            self._mentions[path] = _scanned(source) if source else Mentions()
-        return self._mentions[path]
+            self._hints[path] = _scanned(source) if source else TextHints()
+        return self._hints[path]
 
-    def _mentions_in(self, folder: str) -> Mentions:
-        if folder not in self._folder_mentions:
-            files = [*map(self._mentions_of, self.sources_in(folder))]
-            self._folder_mentions[folder] = Mentions(
+    def _hints_in(self, folder: str) -> TextHints:
+        if folder not in self._folder_hints:
+            files = [*map(self._hints_of, self.sources_in(folder))]
+            self._folder_hints[folder] = TextHints(
                 holds_ours=any(each.holds_ours for each in files),
                 calls=frozenset(call for each in files for call in each.calls),
                 calls_remote=any(each.calls_remote for each in files),
                 reads_files=any(each.reads_files for each in files),
             )
-        return self._folder_mentions[folder]
+        return self._folder_hints[folder]
 
     def reach(self, folder: str) -> set[str]:
         """A folder, and all that it may call."""
-        return reachable([folder], lambda caller: self._mentions_in(caller).calls)
+        return reachable([folder], lambda caller: self._hints_in(caller).calls)
 
     def leads_to_ours(self, folder: str) -> bool:
-        return any(self._mentions_in(each).holds_ours for each in self.reach(folder))
+        return any(self._hints_in(each).holds_ours for each in self.reach(folder))
 
     def may_lead_to_ours(self, folder: str) -> bool:
         """Also if it may do so through an installed module, which depends on the root."""
-        reached = map(self._mentions_in, self.reach(folder))
+        reached = map(self._hints_in, self.reach(folder))
         return any(each.holds_ours or each.calls_remote for each in reached)
 
     def may_read(self, path: str) -> list[str]:
@@ -203,7 +203,7 @@ class Files:
 
     @cached_property
     def _words_of_readers(self) -> dict[str, set[str]]:
-        folders = [folder for folder in self.listed if self._mentions_in(folder).reads_files]
+        folders = [folder for folder in self.listed if self._hints_in(folder).reads_files]
         roots = {root for folder in folders for root in self.roots_of(folder)}
         return {root: self._words(root) for root in roots if self.is_ours(root)}
 
@@ -220,7 +220,7 @@ class Files:
 
     @cached_property
     def _possible_callers(self) -> dict[str, list[str]]:
-        return grouped((to, each) for each in self.listed for to in self._mentions_in(each).calls)
+        return grouped((to, each) for each in self.listed for to in self._hints_in(each).calls)
 
     def _callers(self, folder: str) -> list[str]:
         possible = self._possible_callers.get(folder, ())

@@ -38,12 +38,12 @@ def read_resource(
         is_conditional=instance.is_conditional,
         explain=explain,
     )
-    expansion = _Expansion(instance, provenance, switches)
+    tree = _ResourceTree(instance, provenance, switches)
     translation = Translation(instance.block.labels[0], origin, versions)
-    document = translation.document(expansion.tree())
+    document = translation.document(tree.build())
     (resource,) = document.resources
-    repeats = ((finding, resource) for finding in expansion.repeats)
-    parts = (p._replace(resource=resource) for p in (*_conditions(instance), *expansion.unmodelled))
+    repeats = ((finding, resource) for finding in tree.repeats)
+    parts = (p._replace(resource=resource) for p in (*_conditions(instance), *tree.unmodelled))
     document = document._replace(
         findings=[*document.findings, *repeats], unmodelled=[*document.unmodelled, *parts]
     )
@@ -67,7 +67,7 @@ def _conditions(instance: Instance) -> Iterator[Unmodelled]:
                 yield Unmodelled(f"`{name}`", attribute.key, digest(words), reason, is_dormant=True)
 
 
-class _Expansion:
+class _ResourceTree:
     def __init__(self, instance: Instance, provenance: Provenance, switches: Switches | None):
         self.instance = instance
         self.evaluator = instance.module.evaluator
@@ -76,7 +76,7 @@ class _Expansion:
         self.unmodelled: list[Unmodelled] = []
         self.repeats: list[Finding] = []
 
-    def tree(self) -> Node:
+    def build(self) -> Node:
         block = self.instance.block
         fields = self._body(block.body, self.instance.names, provider.OWN)
         for name in ("project", provider.TYPES[block.labels[0]].place, "desired_state"):

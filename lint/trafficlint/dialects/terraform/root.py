@@ -35,19 +35,13 @@ class Evaluation:
     """
 
     def __init__(
-        self,
-        folder: str,
-        files: Files,
-        deployment: Deployment,
-        uses_variables: bool = True,
+        self, folder: str, files: Files, deployment: Deployment, uses_variables: bool = True
     ) -> None:
         self.folder = folder
-        self.environment = deployment.environment
+        self.environment = environment = deployment.environment
         self.unit = deployment.unit
         # What tells its resources from those of other roots and environments.
-        self._root = (
-            os.pathsep.join((folder, self.environment.path)) if self.environment else folder
-        )
+        self._root = os.pathsep.join((folder, environment.path)) if environment else folder
         self._own_files = deployment.inputs
         self.documents: dict[str, list[Document]] = defaultdict(list)
         # Why the evaluation was given up.
@@ -78,7 +72,6 @@ class Evaluation:
     def depends_on(self, path: str) -> bool:
         folder = os.path.dirname(path)
         is_read = path in self.data_files.paths or folder in self.data_files.folders
-        is_read |= path in self._own_files
         return is_read or folder in self.folders or path == os.path.join(self.folder, MANIFEST)
 
     def _open_root(self, is_open: Callable[[str], bool]) -> Module:
@@ -129,7 +122,8 @@ class Evaluation:
             return
         for block in configuration.of_type("module"):
             folder = configuration.calls.get(block.labels[0])
-            self.folders.update(self._files.reach(folder) if folder else ())
+            if folder:
+                self.folders |= self._files.reach(folder)
             if folder is None or self._files.may_lead_to_ours(folder):
                 yield block
 
@@ -199,21 +193,24 @@ class Evaluation:
         if reopened is None:
             return
         names = [f"var.{variable}" for variable in variables]
-        for instance in reopened.instances(block):
-            called = self._entered(instance) if block.type == "module" else None
-            inner = self._under(called) if called else ()
-            below = (i for m in inner for b in self._blocks(m) for i in m.instances(b))
-            for each in (instance, *below):
-                document, paths = self._read(each, names)
-                if document:
-                    self._record(each, _turned_off(each, document, names), paths)
+        for instance in self._instances_under(reopened, block):
+            document, paths = self._read(instance, names)
+            if document:
+                self._record(instance, _turned_off(instance, document, names), paths)
+
+    def _instances_under(self, module: Module, block: Block) -> Iterator[Instance]:
+        """A block's instances, and for a call, all that it leads to."""
+        for instance in module.instances(block):
+            yield instance
+            if block.type == "module" and (called := self._entered(instance)):
+                for inner in self._blocks(called):
+                    yield from self._instances_under(called, inner)
 
     def _constraints(self, modules: list[Module]) -> Iterator[str]:
-        lock = self._files.body(os.path.join(self.folder, ".terraform.lock.hcl"))
-        locked = lock.of_type("provider") if lock else []
-        for block in locked:
-            if "".join(block.labels).rpartition("/")[2] in _PROVIDERS:
-                yield version_of(block)
+        if lock := self._files.body(os.path.join(self.folder, ".terraform.lock.hcl")):
+            for block in lock.of_type("provider"):
+                if "".join(block.labels).rpartition("/")[2] in _PROVIDERS:
+                    yield version_of(block)
         for module in {module.configuration: module for module in modules}.values():
             for name in _PROVIDERS:
                 if required := module.configuration.requirements.get(name):

@@ -151,17 +151,16 @@ class Module:
     def concealed(self, value: Value, name: str, span: Span) -> Value:
         """A sensitive value, all unknown but for the resources and links in it."""
         self.root.budget.spend(value.size)
-        if value.data is None:
+        if value.data is None or self._is_public(value):
             return value
         if not any(map(self._is_public, value.walk())):
             return hidden(value, name, span)
         return value.mapped(lambda item: self.concealed(item, name, span), span)
 
     def _is_public(self, value: Value) -> bool:
-        data = value.data
-        return not isinstance(data, list | dict) and (
-            isinstance(data, Members) or data in self.root.public
-        )
+        if isinstance(value.data, list | dict):
+            return False
+        return isinstance(value.data, Members) or value.data in self.root.public
 
     def amount(self, block: Block) -> Value | None:
         """The value of a block's `count` or `for_each`."""

@@ -18,7 +18,7 @@ from trafficlint.syntax.hcl import Block
 from trafficlint.tree import digest
 
 
-class Unit(NamedTuple):
+class TerragruntUnit(NamedTuple):
     path: str
     # The module's folder. None if it is not on disk.
     module: str | None = None
@@ -35,19 +35,21 @@ class Unit(NamedTuple):
     refusal: str | None = None
 
 
-def read_unit(path: str, files: Files) -> Unit:
+def read_unit(path: str, files: Files) -> TerragruntUnit:
     try:
         return _read(path, UnitRun(path, files))
     except limits.LimitError as error:
-        return Unit(path, refusal=str(error))
+        return TerragruntUnit(path, refusal=str(error))
     except RecursionError:
-        return Unit(path, refusal="its expressions or the files that it reads nest too deeply")
+        return TerragruntUnit(
+            path, refusal="its expressions or the files that it reads nest too deeply"
+        )
 
 
-def _read(path: str, run: UnitRun) -> Unit:
+def _read(path: str, run: UnitRun) -> TerragruntUnit:
     config = run.config(path, run.folder)
     if not (config and (module := _module(config))):
-        return Unit(path)
+        return TerragruntUnit(path)
     inputs, rest = config.inputs
     var_files = run.files.var_files_in(run.folder)
     for file in (*_generated_var_files(config), *_passed_var_files(config)):
@@ -60,7 +62,7 @@ def _read(path: str, run: UnitRun) -> Unit:
     generated = [*_generated(config)]
     paths = frozenset({*run.paths, *var_files}.union(*(each.paths for each in run.data)))
     unread = {file: note for each in run.data for file, note in each.unread.items()}
-    return Unit(path, module, inputs, rest, tuple(var_files), paths, generated, unread)
+    return TerragruntUnit(path, module, inputs, rest, tuple(var_files), paths, generated, unread)
 
 
 def _module(unit: ConfigFile) -> str | None:
