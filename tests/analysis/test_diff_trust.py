@@ -319,3 +319,12 @@ def test_base_sees_an_ignored_terraform_file_beside_a_deleted_one(repo):
 def test_base_does_not_give_a_new_file_to_a_script_of_the_old_side(repo):
     commit(repo, {"up.sh": "N=5\n. ./new.sh\ngcloud tasks queues create a --max-attempts=$N\n"})
     assert not repo.write({"new.sh": "N=7\n"}).json("diff", "--base", "HEAD")["same"]
+
+
+@pytest.mark.parametrize(("name", "code"), [("app.py", 0), ("old.json", 1)])
+def test_base_names_deleted_data_that_the_clone_lacks_but_not_code(repo, name, code):
+    commit(repo, {"map.json": site(), name: "earlier\n"})
+    lost = git("rev-parse", f"HEAD:{name}").decode().strip()
+    (repo.path / name).unlink()
+    (repo.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
+    assert repo.run("diff", "--base", "HEAD").code == code

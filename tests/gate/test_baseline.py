@@ -203,3 +203,14 @@ def test_a_renamed_resource_in_data_is_new(repo):
     text = "name: projects/p/locations/l/queues/${NAME}\nrateLimits: {maxDispatchesPerSecond: 900}"
     repo.write({"a.yaml": text}).run("check", "--write-baseline", "--var", "NAME=a")
     assert rules(repo, "--var", "NAME=b") == ["out-of-range"]
+
+
+def test_a_baseline_is_left_out_on_request_even_if_the_settings_name_it(repo):
+    repo.write({"trafficlint.toml": 'baseline = "gone.json"', "map.yaml": MAP})
+    assert rules(repo, "--no-baseline") == ["invalid-path"]
+
+
+def test_an_entry_does_not_take_its_key_from_the_line_above(repo):
+    text = GOOD_MAP.replace("prefixMatch: /api/", "prefixMatch:\n        api/")
+    repo.write({"map.yaml": text}).run("check", "--write-baseline")
+    assert json.loads(BASELINE.read_text())["findings"][0]["fingerprint"][:8] == "96ede869"

@@ -35,6 +35,9 @@ def edited(make, marked, value, syntax, *arguments):
         ("⟨a⟩ = «80»", 80, HCL, "é", 'a = "é"'),
         ('⟨a⟩ = «"b"»', "b", HCL, "c", 'a = "c"'),
         ("⟨--a⟩=«b»", "b", SHELL, "/*", None),
+        ("⟨--a⟩=«b\\c»", "b\\c", SHELL, "d", None),
+        ('⟨a⟩ = «"$${b}"»', "$${b}", HCL, "c", 'a = "c"'),
+        ("⟨a⟩ = «'b'»", "b", HCL, "c", "a = 'c'"),
         ("⟨--a⟩=«'b'»", "b", SHELL, "/*", "--a='/*'"),
     ],
 )
@@ -71,6 +74,8 @@ def test_only_a_key_that_is_spelt_as_the_api_spells_it_is_renamed(marked, syntax
         ("⟨a⟩ = 1\nb = «{}»\n", HCL, None),
         ("⟨a⟩=«1»\n", SHELL, None),
         ("⟨a⟩: «1»\n", SHELL, ""),
+        ("⟨--a⟩: «1»\n", YAML, None),
+        ("«1»\n⟨a⟩\n", YAML, None),
     ],
 )
 def test_a_field_is_removed_only_if_it_has_its_lines_to_itself(marked, syntax, result):

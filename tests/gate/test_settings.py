@@ -1,6 +1,7 @@
 """trafficlint.toml, [tool.trafficlint] and the flags that win over them."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -160,7 +161,7 @@ FILES = ["a.yaml", "ab.yaml", "x/a.yaml", "x/y/a.yaml", "x/y/b.yaml", "z/x/a.yam
 @pytest.mark.parametrize(
     "pattern",
     r"a.yaml /a.yaml x x/ /x/ x/*.yaml x/** **/x x/**/a.yaml y/a.yaml a?.yaml [ab].yaml [!a].yaml "
-    r"*b.yaml */a.yaml a.yaml/ \[q\].yaml **/y/** x/* x/*/ [a]b.yaml a*.yaml".split(),
+    r"*b.yaml */a.yaml a.yaml/ \[q\].yaml **/y/** x/* x/*/ [a]b.yaml a*.yaml a.yaml* [a]*".split(),
 )
 def test_patterns_mean_what_they_do_to_git(repo, pattern):
     repo.write({**dict.fromkeys(FILES, MAP), "trafficlint.toml": f"exclude = ['{pattern}']"})
@@ -214,3 +215,10 @@ def test_settings_may_be_just_as_large_as_the_limit(repo, monkeypatch):
     assert repo.write({"trafficlint.toml": b"#" * limits.MIB}).run("check").code == 0
     result = repo.write({"trafficlint.toml": b"#" * (limits.MIB + 1)}).run("check")
     assert "trafficlint.toml is larger than the limit of 1 MiB" in result.err
+
+
+def test_a_pyproject_that_cannot_be_read_is_no_settings_file(repo, monkeypatch):
+    repo.write({"a/pyproject.toml/x": "", "b/pyproject.toml": "[tool.trafficlint]\nnope = 1"})
+    repo.write({"a/map.yaml": MAP, "b/map.yaml": MAP})
+    monkeypatch.setattr(os, "access", lambda path, mode: os.path.isdir(path))
+    assert repo.run("check").code == 1

@@ -100,3 +100,11 @@ def test_a_report_overwrites_no_input_of_a_second_project(repo):
     repo.write({f"{name}/trafficlint.toml": "" for name in "ab"} | {"a/m.yaml": MAP})
     result = repo.run("check", "a", "b", "--report", "json=a/trafficlint.toml")
     assert "would overwrite a/trafficlint.toml" in result.err
+
+
+def test_a_report_does_not_overwrite_a_file_that_terraform_reads(repo):
+    module = 'resource "google_cloud_tasks_queue" "q" {\n  name = "q"\n  location = "us-east1"\n'
+    module += '  count = length(jsondecode(file("n.json")))\n}\n'
+    repo.write({"main.tf": module, "n.json": [1], "old.json": [1]})
+    assert repo.run("check", "main.tf", "--report", "json=n.json").code == 2
+    assert repo.run("check", "main.tf", "--report", "json=old.json").code == 0

@@ -1,5 +1,6 @@
 """Which files are read, and what happens when the file system is not tidy."""
 
+import json
 import os
 import subprocess
 
@@ -161,7 +162,7 @@ def test_a_folder_that_cannot_be_listed_is_not_passed_in_silence(repo, monkeypat
 
 def test_a_loose_file_sees_the_files_beside_it(repo):
     os.remove("trafficlint.toml")
-    repo.write({"mail.json": routed_queue(), "keys.txt": CMEK, "keys.yaml/a.json": CMEK})
+    repo.write({"mail.json": routed_queue(), "keys.data": CMEK, "keys.yaml/a.json": CMEK})
     assert repo.findings("mail.json") == []
     assert paths(repo.write({"keys.json": CMEK}).findings("mail.json")) == ["mail.json"]
 
@@ -254,3 +255,20 @@ def test_only_so_many_updates_of_one_resource_are_followed(repo, updates):
     queues = repo.write({"b.json": routed_queue("post")}).json("dry-run")["queues"]
     attempts = [each["max_attempts"] for each in queues]
     assert (100 in attempts, 77 in attempts) == (updates == 17, True)
+
+
+def test_git_lists_a_tracked_file_that_a_pattern_covers_even_inside_a_hook(repo, monkeypatch):
+    repo.write({"old.yaml": BAD, ".gitignore": "old.*"})
+    git("init")
+    git("add", "--force", "old.yaml")
+    monkeypatch.setenv("GIT_INDEX_FILE", "elsewhere")
+    assert paths(repo.findings()) == ["old.yaml"]
+
+
+def test_a_pattern_for_a_folder_leaves_a_file_of_that_name(repo):
+    assert paths(repo.write({"a.yaml": BAD, ".gitignore": "a.yaml/"}).findings()) == ["a.yaml"]
+
+
+def test_a_neighbour_is_found_far_down_its_file(repo):
+    text = "#\n" * 20_000 + json.dumps(CMEK)
+    assert repo.write({"mail.json": routed_queue(), "keys.yaml": text}).findings("mail.json")

@@ -208,3 +208,13 @@ def test_a_route_that_moves_after_a_new_one_is_reported(repo):
     moved = grpc() | {"name": "projects/test/locations/global/grpcRoutes/ledger"}
     answer = compare(repo, [grpc()], [grpc(name="a", hosts=[OTHER]), moved])
     assert ["project"] in [each["aspects"] for each in answer["changes"]]
+
+
+def test_a_host_in_other_letters_is_the_same(repo):
+    assert compare(repo, [url_map(host=HOST.upper())], [grpc()])["compared"] == 1
+
+
+def test_a_map_goes_to_the_mesh_beside_it_if_two_fit(repo):
+    far = grpc(name="b", meshes=[f"{PLACE}/meshes/far"])
+    repo.write({"old/x/a.json": url_map(), "new/a/b.json": far, "new/x/a.json": grpc()})
+    assert verdicts(repo.json("diff", "old", "new")) == [("far", "added")]

@@ -61,11 +61,11 @@ def run_typer(arguments: list[str]) -> int:
     )
     app.callback()(_root)
     # Only the command that runs is imported; help and completion need them all.
-    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = Subcommand(name)
-        help = command.function.__doc__ or ""
+        help = command.function.__doc__
         # Left to itself, the list of commands cuts a summary that needs two lines.
-        app.command(name, help=help, short_help=help.partition("\n")[0])(_callback(command))
+        app.command(name, help=help, short_help=help)(_callback(command))
     try:
         app(arguments, prog_name="trafficlint")
     except SystemExit as end:

@@ -30,11 +30,10 @@ def show_queues(inputs: SelectedFiles, question: QueueQuestion, format: str) -> 
 
 
 def show_overview(inputs: SelectedFiles, map_name: str | None, format: str) -> None:
-    has_queues = map_name is None
-    queues = run_queues(inputs, QueueQuestion()) if has_queues else []
+    queues = run_queues(inputs, QueueQuestion()) if map_name is None else []
     maps = overviews(inputs, map_name)
     if not (queues or maps):
-        raise nothing_found("queue or URL map" if has_queues else "URL map", inputs.flaws)
+        raise nothing_found("queue or URL map", inputs.flaws)
     shown = [*(run.queue.resource for run in queues), *(r for m in maps for r in m.table.resources)]
     updates = [*dict.fromkeys(text for resource in shown for text in about_update(resource))]
     if format == "json":

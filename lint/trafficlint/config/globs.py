@@ -17,9 +17,7 @@ def _token_regex(match: re.Match[str]) -> str:
     if token.endswith("*/"):
         return "(?:.*/)?"
     if token[0] == "*":
-        # `build/*` is what the folder holds, and not the folder.
-        starts_name = match.start() == 0 or match.string[match.start() - 1] == "/"
-        return "(?=.)[^/]*" if starts_name else "[^/]*"
+        return "[^/]*"
     if token[0] == "[" and len(token) > 1:
         negated = token[1] in "!^"
         members = "-".join(map(re.escape, token[2 if negated else 1 : -1].split("-")))

@@ -22,7 +22,7 @@ def _name_of(item: Node) -> str:
 class _Level:
     def __init__(self, items: list[Node], path: str) -> None:
         self.by_start: dict[int, tuple[int, str]] = {}
-        for item in (item for item in items if item.is_mapping and item.source.path == path):
+        for item in (item for item in items if item.source.path == path):
             held = item.end, _name_of(item)
             # The items that a loop makes of one block have no name in common.
             if self.by_start.setdefault(item.start, held) != held:
