@@ -116,6 +116,33 @@ export A=6; B=1; N=$(bash -c 'echo $A')
 declare -x A=6; N=$(sh -c 'echo $A')
 set -a; A=6; set +a; N=$(sh -c 'echo $A')
 echo N=4 > f; . ./f
+A=1; N=$(cat <<EOF↵${A}$(echo 2)`echo 3`↵EOF↵)
+A=1; read -d '' N <<-EOF↵	${A:-2}↵	EOF
+cat > f <<'EOF'↵N=1$#↵EOF↵set -- a b; . ./f; set --; . ./f
+cat > f <<EOF↵N=1↵	EOF↵N=2↵EOF↵. ./f 2> /dev/null
+cat > f <<A \↵&& cat > g <<B↵1↵A↵2↵B↵N=$(cat f)$(cat g)
+cat > f <<< 1; echo 2 >> f; A=$(cat f); set -- $A; N=$#
+cat > f <<EOF↵1↵EOF↵echo 2 >> f; IFS=; N=$(cat f | sed s/1/N=3/); IFS=" "; eval "$N" 2> /dev/null
+A=1; set -- $A$'b' "$A"\$'c'; N=$#
+N=$(echo 1 | { cat; echo -n; } | sed s/1/2/)
+> f; N=1
+2> f > g; N=1
+N=1; if false; then :; else N=2; fi
+N=1; if false; then :; else↵N=2↵N=3↵fi
+N=1; for ((i = 0; i < 1; i++)); do [ 1 = 2 ] && N=2; done
+A=(1 2); N=${A[0]}
+A=(1 2); set -- "${A[1]}"; N=$#
+set -- "x$@"; set -- 1; N=$1
+set --; set -- "$@"1 2; N=$#
+set -- "$@"; A=1; set -- "$A" 2; N=$2
+A=(); set -- "${A[*]}" 1; N=3
+IFS=,; eval "$CODE"; A=1,2; set -- $A; N=$#; IFS=" "
+N=1; (return 2> /dev/null; exit); N=2
+N=$(probe 2> /dev/null; echo 1 > /dev/null); N=1
+N=$(echo 1 > /dev/stderr; echo 2)
+N=1; echo a | cat | cat > f 2>&1 -↵N=2
+A=1; N=$(echo "$A$A" | sed s/11/2/)
+N=$(echo -e 'a\q' | sed s/a/1/ > f; echo 2)
 set --; set -- "$@"; N=1$#
 A=(); set -- 1 "${A[*]}"; N=$1
 A=(1 2); set -- ${A[*]}x; IFS=; set -- ${A[*]}; N=$#; IFS=" "
@@ -273,6 +300,15 @@ N=${OUTSIDE:-}
 A=("$@" 2); N=${A[1]}
 A=(1); if [ -f x ]; then A+=(2); else A+=(3); fi; N=${A[1]}
 echo 1 > f; probe f; N=$(cat f)
+N=$(printf '1%s' "$@" 2)
+N=${OUTSIDE:-1}; A=a$N; [ $A = a1 ] && N=2
+N=1; A=1 B=$(probe) && N=2
+N=1; A=$(probe) B=1 || N=2
+A=$(probe); read -ra B -dx; N=$B
+N=1; read -rpx N
+N=1; : $((N = 2))
+A=(1); if probe; then A=(1 2); fi; N=$A${A[1]}
+if probe; then A=(1 2); else A=(3 4); fi; set -- "${A[@]}"; N=$#
 N=1; declare -i N=1+1
 A=(1 2); A[0]=3; N=$A
 A=([1]=2); N=$A

@@ -129,3 +129,25 @@ def test_steps_are_charged_in_proportion_to_the_work(repo, monkeypatch, case):
     assert repo.failures() == []
     monkeypatch.setattr(limits, "SCRIPT_STEPS", steps * 2 // 3)
     assert repo.failures() == [("unreadable-file", "error")]
+
+
+def test_a_large_script_is_parsed_fewer_times(repo):
+    padding = "x" * (limits.SCRIPT_PARSED_BYTES // 5)
+    files = {"a.sh": f"{quoted_heredocs(4)['a.sh']}\n{padding}"}
+    (finding,) = repo.write(files).findings()
+    assert "limit of 4 readings" in finding["message"]
+
+
+def test_a_pipelines_variables_do_not_double_without_end(repo):
+    chain = {f"_V{n + 1}": f"$_V{n}" * 9 for n in range(9)}
+    step = {"name": "gcr.io/cloud-builders/gcloud", "args": [*CREATE.split()[1:], "$_V9"]}
+    repo.write({"cloudbuild.json": {"steps": [step], "substitutions": {"_V0": "x", **chain}}})
+    (finding,) = repo.findings()
+    assert "its variables expand past" in finding["message"]
+
+
+def test_many_strings_and_variables_in_a_row_are_no_nesting(repo):
+    recipe = "".join(f'\techo "$(V{n})" "$(V{n})"\n' for n in range(50))
+    repo.write({"Makefile": f"q:\n{recipe}\t{CREATE}".encode()})
+    repo.write({"a.sh": 'echo "$a"\n' * 50 + CREATE.replace("mail", "post")})
+    assert repo.failures() == []

@@ -214,7 +214,7 @@ class Follower(Walker):
         try:
             block = read_script(text)
         except ParseError as error:
-            error.offset = base + min(error.offset, max(len(text) - 1, 0))
+            error.offset += base
             return error
         self._open_strings += 1
         what = "its `eval` and `sh -c` strings nest past"

@@ -15,11 +15,12 @@ from trafficlint.dialects.gcloud.follow import Follower, Parser
 from trafficlint.dialects.gcloud.forks import Arm, Status, do_nothing
 from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.mentions import Mentions
+from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.paths import TOP, Paths, ProjectFiles, from_folder
 from trafficlint.dialects.gcloud.place import Choice
 from trafficlint.dialects.gcloud.replay import replay
 from trafficlint.dialects.gcloud.sequence import check_order, mark_safe_reroutes
-from trafficlint.dialects.gcloud.state import FOLDER, File, State
+from trafficlint.dialects.gcloud.state import FOLDER, File, State, unknown_lines
 from trafficlint.dialects.gcloud.steps import Step
 from trafficlint.dialects.gcloud.texts import Texts
 from trafficlint.dialects.gcloud.unmodelled import unmodelled_pauses
@@ -146,13 +147,14 @@ class ShellRun:
         """Whether the rest of the job runs depends on something with this digest."""
         self.walker.gates = (*self.walker.gates, origin)
 
-    def written_to(self, variable: str) -> Value | None:
+    def written_to(self, variable: str) -> Value:
         """Take what has been added to the file that an environment variable names."""
         state, file = self.state, File(Unknown.named(f"${variable}"))
-        contents = state.get(file) or ()
+        contents = state.get(file) or (plain(""),)
         state.mark_read(contents)
         state.set(file, (plain(""),))
-        return contents[0] if contents and text_of(contents[0]) else None
+        first, *alternatives = contents
+        return unknown_lines(first, of_contents(state, contents)) if alternatives else first
 
     def ways_into_others(self) -> Iterator[Way]:
         """How it comes to each command, from where it enters another file."""

@@ -267,9 +267,8 @@ class State:
             return contents
         # Lines that only some runs append.
         self.mark_read(contents)
-        longest = max(contents, key=len)
         origin = digest(choice, [[piece.text for piece in each[shared:]] for each in contents])
-        return ((*longest[:shared], *unknown_lines(longest[shared:] or longest, origin)),)
+        return ((*contents[0][:shared], *unknown_lines(contents[0][-1:], origin)),)
 
     def _merge_variable(
         self, name: str, bindings: list[Binding | None], choice: str

@@ -99,7 +99,7 @@ def _mask_heredocs(
     at, line_end, start = 0, -1, 0
     while opener := _COMMENT_OR_HEREDOC.search(text, at):
         if at <= line_end < opener.start():
-            at = max(start, line_end + 1)
+            at = start
             continue
         at = opener.end()
         if opener[2] is None:

@@ -84,8 +84,7 @@ def _run_job(file: ShellFile, root: Node, job: Node, shell: ShellRun) -> None:
         if origin and matters and not has_choice:
             shell.depend_on(conditions.pop().digest)
         shell.run(expressions.filled(scalar(step["run"]), own), own, start, conditions)
-        if added := shell.written_to(_ENVIRONMENT_FILE):
-            variables |= _added_variables(added, text, variables)
+        variables |= _added_variables(shell.written_to(_ENVIRONMENT_FILE), text, variables)
 
 
 def _added_variables(added: Value, text: str, variables: Mapping[str, Value]) -> dict[str, Value]:
