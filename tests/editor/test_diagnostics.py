@@ -135,6 +135,17 @@ async def test_without_a_watcher_opening_and_saving_look_at_the_disk(editor, rep
     assert (await editor.open("mail.json")).failures == []
 
 
+async def test_without_a_watcher_an_edit_looks_at_the_disk_once_in_a_while(
+    editor, repo, monkeypatch
+):
+    monkeypatch.setattr(publisher, "_TRUST_DISK_FOR", 0.01)
+    queue = await editor.open("mail.json", QUEUE)
+    await queue.save()
+    repo.write({"cmek.json": CMEK})
+    await queue.type(f"{QUEUE}\n")
+    await queue.comes_to_show(CONFLICT)
+
+
 async def test_follows_the_configuration(editor):
     queue = await editor.open("mail.json", QUEUE)
     for settings, rules in [
@@ -239,7 +250,7 @@ async def test_a_fault_in_a_rule_is_told_and_clears_the_marks(editor, monkeypatc
     assert "which is a bug: ZeroDivisionError" in await editor.message()
 
 
-@pytest.mark.parametrize(("seconds", "checked"), [(1000, 3), (-1, 1)], ids=["quick", "slow"])
+@pytest.mark.parametrize(("seconds", "checked"), [(5, 3), (-5, 1)], ids=["quick", "slow"])
 async def test_only_a_slow_file_skips_the_versions_in_between(
     editor, monkeypatch, seconds, checked
 ):
@@ -247,6 +258,10 @@ async def test_only_a_slow_file_skips_the_versions_in_between(
     monkeypatch.setattr(publisher, "_QUEUE_WAIT", 0.2)
     queue = await editor.open("queue.yaml", QUEUE_YAML)
     await queue.type(MISSPELT)
+    # A check that no edit asked for says nothing about keeping up.
+    with monkeypatch.context() as patch:
+        patch.setattr(publisher, "_SLOW", -seconds)
+        await queue.save()
     scans = []
     monkeypatch.setattr(publisher, "scan", lambda workspace: scans.append(1) or scan(workspace))
     for _ in range(2):

@@ -98,7 +98,7 @@ def test_spans_are_those_of_the_text_as_written():
     assert [(node.key_span.text, node.span.text) for node in nodes] == [
         ("${KEY}", "&a ${LONG}-x"),
         ("b", "$PAIR"),
-        ("$PAIR", ""),
+        ("$PAIR", "$PAIR"),
         ("$PAIR", "$PAIR"),
         ("c", "!t x$V"),
         ("d", ""),

@@ -87,10 +87,7 @@ def _candidates_for(address: SentRequest, project: Project) -> _Candidates:
     key: tuple[object, ...] = (_candidates_for, address.host, choice_key(request))
     if isinstance(address.host, str) and not _host_index(project).may_name(request):
         key = (_candidates_for, request.scheme, request.port)
-    if key not in project.memo:
-        project.memo[key] = _find_candidates(address, project)
-    candidates: _Candidates = project.memo[key]
-    return candidates
+    return project.remember(key, lambda: _find_candidates(address, project))
 
 
 def _find_candidates(address: SentRequest, project: Project) -> _Candidates:

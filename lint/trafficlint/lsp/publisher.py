@@ -77,7 +77,8 @@ class Publisher:
             self._session.rescan()
             self._current.clear()
             self._next_scan = time.monotonic() + _TRUST_DISK_FOR
-        self._tell_refusals()
+        reasons = sorted({*self._session.refusals.values()})
+        self._tell("settings", "; ".join(f"trafficlint: {reason}" for reason in reasons))
         for path in sorted(self._places.open.keys() - self._current):
             await asyncio.sleep(_HANDOVER)
             self._publish(path)
@@ -130,10 +131,6 @@ class Publisher:
         except UsageError as error:
             self._tell("baseline", f"trafficlint: {error}")
         return review.findings
-
-    def _tell_refusals(self) -> None:
-        reasons = sorted({*self._session.refusals.values()})
-        self._tell("settings", "; ".join(f"trafficlint: {reason}" for reason in reasons))
 
     def _tell(self, subject: str, message: str) -> None:
         """Say it once, not on every keystroke."""

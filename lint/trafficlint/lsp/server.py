@@ -77,19 +77,13 @@ def _start(ls: Server, params: types.InitializedParams) -> None:
 
 
 @_on(types.TEXT_DOCUMENT_DID_OPEN)
-def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
-    _take_text(ls, params.text_document.uri)
-
-
 @_on(types.TEXT_DOCUMENT_DID_CHANGE)
-def _changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
-    _take_text(ls, params.text_document.uri)
-
-
-def _take_text(ls: Server, uri: str) -> None:
+def _edited(
+    ls: Server, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams
+) -> None:
     ls.drop_finished_futures()
-    if path := path_of(uri):
-        document = ls.places.open[path] = ls.workspace.get_text_document(uri)
+    if path := path_of(params.text_document.uri):
+        document = ls.places.open[path] = ls.workspace.get_text_document(params.text_document.uri)
         ls.session.update(path, document.source)
         ls.publisher.edited(path)
 

@@ -105,7 +105,7 @@ class _Expansion:
     def locate(self, start: int, end: int) -> tuple[int, int]:
         """Where in the source a stretch comes from."""
         first = self.start(start)
-        if start == end:
+        if end == 0:
             return first, first
         index = bisect_left(self.offsets, end) - 1
         return first, max(first, self.within(index, end, otherwise=self.pieces[index].end))

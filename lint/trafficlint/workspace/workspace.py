@@ -294,14 +294,14 @@ class Workspace:
 
     def _imports(self, imported: str, kind: type[Resource]) -> list[Import]:
         """Those of one file, in the scripts that mention a kind."""
-        key = (Import, kind)
-        if key not in self.project.memo:
+
+        def by_path() -> dict[str, list[Import]]:
             paths = self.candidates(kind)
             scripts = [p for p in paths if _dialect_of(p, self._peeked.get(p)).has_commands]
             imports = (each for path in scripts for each in self.document(path).imports)
-            self.project.memo[key] = grouped((each.path, each) for each in imports)
-        found: list[Import] = self.project.memo[key].get(imported, [])
-        return found
+            return grouped((each.path, each) for each in imports)
+
+        return self.project.remember((Import, kind), by_path).get(imported, [])
 
     def _may_hold(self, paths: list[str], kind: str) -> Iterator[str]:
         forced = self.named if self.config.options.kind == kind else ()
