@@ -172,7 +172,7 @@ class Handler(Resource):
 def _field(node: Node, path: str) -> Node:
     """Terraform writes each block as a list of one."""
     for key in path.split():
-        node = node.items[0][key] if node.is_list and node.items else node[key]
+        node = node.items[0][key] if node.items else node[key]
     return node
 
 

@@ -151,7 +151,8 @@ def _source_regions(check: HealthCheck) -> Iterator[Finding]:
     seconds = _seconds(interval)
     if check.identity.scope == "regions":
         yield barred(regions, "on a regional health check")
-    elif all(regions.items) and len(regions.items) != _SOURCE_REGIONS:
+    # A variable in a flag may hold several.
+    elif all(each.text for each in regions.items) and len(regions.items) != _SOURCE_REGIONS:
         message = f"`sourceRegions` has {count(len(regions.items), 'region')}"
         yield refused(regions, message, help=f"list exactly {_SOURCE_REGIONS}")
     elif seconds and seconds < _LEAST_SOURCE_INTERVAL:
