@@ -98,16 +98,16 @@ def load_text(
     kind: type[Resource] | None = None,
 ) -> Document:
     """Read the text that `pieces` of the source make up, or all of it for None."""
+    name = os.path.basename(source.path)
     try:
         parsed = parse(source, pieces, as_json=origin.traits is JSON_BODY)
     except ParseError as error:
         text = "".join(str(piece.text) for piece in pieces) if pieces else source.text
-        is_ours = kind or looks_ours(text)
+        is_ours = kind or looks_ours(text, name)
         return _unparsed(source, pieces, origin, error) if is_ours else NOT_OURS
     documents = parsed.documents
     if kind and not documents and _lines_led_by_a_hole(source, pieces):
         return _template(source)
-    name = os.path.basename(source.path)
     if kind is QueueFile or (not kind and any(recognise.is_queue_yaml(d, name) for d in documents)):
         from trafficlint.dialects.api.queue_yaml import load_queue_yaml
 

@@ -13,7 +13,9 @@ _BESIDE_HOLDERS = "kind id selfLink nextPageToken unreachables warning name pare
 _TASKS_NAME = r"name\W+projects/\S+/(queues/|cmekConfig)"
 
 
-def looks_ours(text: str) -> bool:
+def looks_ours(text: str, file_name: str = "") -> bool:
+    if file_name.startswith("queue.y") and re.search(r"(?m)^queue:\s*[-\[][\s{]*name:", text):
+        return True
     return any(map(_reads_as_ours, re.split(r"(?m)^---", text[:65536], maxsplit=50)))
 
 
