@@ -23,12 +23,13 @@ def command(
 
     if to is None:
         raise UsageError("convert needs --to terraform, gcloud or json")
+    inputs = open_inputs(paths, options)
     try:
-        conversion = convert(open_inputs(paths, options), to, queue or ())
+        lines, losses = convert(inputs, to, queue or [])
     except RefusalError as refusal:
         _remark("trafficlint: nothing was converted:", refusal.args)
         return 2
-    emit(conversion.lines)
-    _remark("Not kept:", conversion.losses)
-    _remark("Not read, so any queue there is missing:", [flaw.text for flaw in conversion.flaws])
+    emit(lines)
+    _remark("Not kept:", losses)
+    _remark("Not read, so any queue there is missing:", [flaw.text for flaw in inputs.flaws])
     return 0

@@ -1,7 +1,6 @@
 """Rewrite queues in another format, or say what stands in the way."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from trafficlint.analysis.diff.identity import identity_of
 from trafficlint.checks.queues.each_queue import queues_in
@@ -11,7 +10,7 @@ from trafficlint.engine.check.findings import scan
 from trafficlint.engine.convert.losses import losses
 from trafficlint.engine.convert.proof import faults_in
 from trafficlint.engine.convert.secrets import Secrets
-from trafficlint.engine.inputs import Flaw, SelectedFiles, last_of_each_name, located, nothing_found
+from trafficlint.engine.inputs import SelectedFiles, last_of_each_name, located, nothing_found
 from trafficlint.finding import Severity
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
@@ -21,12 +20,6 @@ from trafficlint.queues.definition import Definition, fields_of, secrets_of
 from trafficlint.queues.settings import QueueSettings, unknown_causes
 from trafficlint.tree import Text, Unknown
 from trafficlint.wording import quote, series
-
-
-class Conversion(NamedTuple):
-    lines: list[str]
-    losses: list[str]
-    flaws: list[Flaw]
 
 
 class RefusalError(Exception):
@@ -111,7 +104,7 @@ def _definition(queue: QueueSettings, secrets: Secrets) -> Definition:
     return Definition(queue.name, place.project, place.location, fields, is_paused, taken)
 
 
-def _chosen(inputs: SelectedFiles, names: Sequence[str]) -> list[QueueSettings]:
+def _chosen(inputs: SelectedFiles, names: list[str]) -> list[QueueSettings]:
     queues = [
         queue
         for resource, project in inputs.selected(Resource)
@@ -122,8 +115,8 @@ def _chosen(inputs: SelectedFiles, names: Sequence[str]) -> list[QueueSettings]:
     return [queue for queue in queues if not names or queue.name in names]
 
 
-def convert(inputs: SelectedFiles, format: str, names: Sequence[str] = ()) -> Conversion:
-    """Of the queues with those names, or of all. Raises RefusalError unless each is proven."""
+def convert(inputs: SelectedFiles, format: str, names: list[str]) -> tuple[list[str], list[str]]:
+    """The lines and the losses of the named queues, or of all. RefusalError unless proven."""
     if errors := [*_errors(inputs)]:
         raise RefusalError(*errors)
     queues = _chosen(inputs, names)
@@ -146,4 +139,4 @@ def convert(inputs: SelectedFiles, format: str, names: Sequence[str] = ()) -> Co
         if part.resource is None and ("queue" in part.key or part.is_module)
     ]
     write, _ = queue_writer(format)
-    return Conversion([*write(definitions)], not_kept, inputs.flaws)
+    return [*write(definitions)], not_kept
