@@ -130,8 +130,6 @@ def _with_emptied_blocks(lines: Span) -> Span:
 def _is_self_contained(node: Node) -> bool:
     """Whether the text from the key to the value's end is this field, whole, and no more."""
     source = node.source
-    if node.end < node.key_end:
-        return False
     written = source.text[node.key_start : node.end]
     # An anchor is used elsewhere, and a comment inside would be lost.
     if re.search(r"\s(?:&\w|#|//|/\*)", written):

@@ -1,8 +1,9 @@
 """Treat words such as `staging` and `prod` as equal, by respelling both sides before comparing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any
 
 from trafficlint.analysis.diff.fields import REFERENCES, values_under
@@ -11,6 +12,7 @@ from trafficlint.kinds import HANDLER
 from trafficlint.model.project import Project
 from trafficlint.model.reference import Reference, reference_in
 from trafficlint.model.resource import Resource
+from trafficlint.sequences import grouped
 from trafficlint.tree import Node, Unknown, digests_respelt
 from trafficlint.wording import quote
 
@@ -23,8 +25,6 @@ _NAMES = REFERENCES | frozenset(
     hostnames meshes gateways serviceName project location
     """.split()
 )
-# In these, `name` is a query parameter's or a label's.
-_OTHER_NAMES = frozenset({"matchRules"})
 
 
 class Aliases:
@@ -72,7 +72,8 @@ class Aliases:
         return "/".join(s if s in self._distinct else self._replaced(s) for s in segments)
 
     def _node(self, node: Node, key: str) -> Node:
-        if isinstance(node.value, dict) and key not in _OTHER_NAMES:
+        # In a match, `name` is a query parameter's or a label's.
+        if isinstance(node.value, dict) and key != "matchRules":
             return node.holding({name: self._node(each, name) for name, each in node.value.items()})
         if node.is_list:
             return node.holding([self._node(item, key) for item in node.items])
@@ -94,19 +95,15 @@ class Aliases:
         return type(resource)(self._node(resource.node, ""), origin)
 
     def _side(self, side: Side) -> Side:
-        copies: dict[Resource | None, Resource] = {}
+        copy = cache(self._resource)
+        copies: dict[Resource | None, Resource] = {i.resource: copy(i.resource) for i in side.items}
 
-        def copy(resource: Resource) -> Resource:
-            if resource not in copies:
-                copies[resource] = self._resource(resource)
-            return copies[resource]
-
+        @cache
         def respelt(project: Project) -> Project:
             return Project(lambda kind, name: [*map(copy, project.all(kind))])
 
-        projects = {project: respelt(project) for project in {item.project for item in side.items}}
         items = [
-            Item(copy(resource), projects[project], self._text(place), self._text(environment))
+            Item(copy(resource), respelt(project), self._text(place), self._text(environment))
             for resource, project, place, environment in side.items
         ]
         parts = [
@@ -126,12 +123,9 @@ def _whole_word(word: str) -> str:
     return before + re.escape(word) + after
 
 
-def _names_in(side: Side) -> list[set[str]]:
+def _names_in(side: Side) -> Iterator[set[str]]:
     """The sets of names that must stay apart: of each kind's resources, and in each resource."""
-    by_kind: dict[str, set[str]] = {}
-    within = []
+    yield from map(set, grouped((i.resource.kind, i.resource.name) for i in side.items).values())
     for item in side.items:
-        by_kind.setdefault(item.resource.kind, set()).add(item.resource.name)
         links = values_under(item.resource.node, _NAMES)
-        within.append({str(reference_in(node).name) for node in links if node.text})
-    return [*by_kind.values(), *within]
+        yield {str(reference_in(node).name) for node in links if node.text}

@@ -3,8 +3,9 @@
 import errno
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
+from io import BytesIO
 
 from trafficlint import limits
 from trafficlint.limits import UsageError
@@ -70,21 +71,17 @@ class Overlay(Mapping[str, bytes]):
             return
         asked = "".join(f"{self._objects[path]}\n" for path in wanted).encode()
         try:
-            output = _git(self.root, "cat-file", "--batch", stdin=asked)
+            output = BytesIO(_git(self.root, "cat-file", "--batch", stdin=asked))
         except UsageError:
             # In a partial clone, git stops at the first file that it may not download.
             if len(wanted) == 1:
                 self._contents[wanted[0]] = None
             return
-        at = 0
         for path in wanted:
-            start = output.index(b"\n", at) + 1
-            size = output[at:start].split()[-1]
-            if size.isdigit():
-                at = start + int(size) + 1
-                self._contents[path] = output[start : at - 1][: limits.PLAN_BYTES + 1]
-            else:
-                at, self._contents[path] = start, None
+            size = output.readline().split()[-1]
+            # A line break follows each content.
+            content = output.read(int(size) + 1)[:-1] if size.isdigit() else None
+            self._contents[path] = content and content[: limits.PLAN_BYTES + 1]
 
 
 class Revision(Version):
@@ -94,9 +91,9 @@ class Revision(Version):
     work tree and that have changed since. Untracked files in `shared` belong to both sides.
     """
 
-    def __init__(self, root: str, ref: str, shared: Iterable[str] = ()) -> None:
+    def __init__(self, root: str, ref: str, shared: Sequence[str] = ()) -> None:
         self.root = root
-        self._shared = {*shared}
+        self._submodule = cache(partial(Revision, shared=shared))
         tree = self._tree(ref)
         changed = self._paths("diff-index", "--name-only", "--no-renames", "-z", tree)
         unwatched = self._unwatched()
@@ -120,9 +117,8 @@ class Revision(Version):
                 objects[path] = object_name
         self._links = Overlay(root, links)
         self._links.fetch(links)
-        untracked = self._paths("ls-files", "-zo", "--exclude-standard") - self._shared
+        untracked = self._paths("ls-files", "-zo", "--exclude-standard") - {*shared}
         self.changed = Overlay(root, objects, absent=(changed | untracked) - self.files)
-        self._submodules: dict[str, Revision] = {}
 
     def _tree(self, ref: str) -> str:
         try:
@@ -164,9 +160,7 @@ class Revision(Version):
     def _holder(self, path: str) -> "Revision | Overlay":
         for folder, commit in self._commits.items():
             if path.startswith(os.path.join(folder, "")):
-                if folder not in self._submodules:
-                    self._submodules[folder] = Revision(folder, commit, self._shared)
-                return self._submodules[folder]
+                return self._submodule(folder, commit)
         return self.changed
 
     def __contains__(self, path: object) -> bool:

@@ -1,7 +1,6 @@
 """Compare what is ours but not modelled: whole files by their text, and parts by their digests."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -96,17 +95,15 @@ def _content(parts: list[Unmodelled]) -> tuple[tuple[str, str], ...]:
 
 def _part_changes(before: Groups, after: Groups, prefix: str) -> Iterator[Unread]:
     """`prefix` marks a path of the old side."""
-    gone = defaultdict(list)
-    for group, parts in before.items():
-        if group not in after:
-            gone[_content(parts)].append(parts[0])
+    unmatched = (parts for group, parts in before.items() if group not in after)
+    gone = grouped((_content(parts), parts[0]) for parts in unmatched)
     for group, parts in after.items():
         if group in before:
             if _content(parts) != _content(before[group]):
                 earlier = {part.digest for part in before[group]}
                 edited = next((part for part in parts if part.digest not in earlier), parts[0])
                 yield _unread(edited, "has changed")
-        elif isinstance(group[0], str) and gone[_content(parts)]:
+        elif isinstance(group[0], str) and gone.get(_content(parts)):
             # A folder that is renamed takes its parts with it.
             gone[_content(parts)].pop()
         else:

@@ -116,9 +116,7 @@ def _about_errors(resource: Resource, inputs: SelectedFiles) -> Iterator[str]:
     for workspace in inputs.workspaces:
         if resource in workspace.resources():
             environment = resource.origin.environment
-            workspace.select(
-                environment.path if environment and environment.path else resource.path
-            )
+            workspace.select((environment and environment.path) or resource.path)
             # The file may be read again, and its map and services often share a name.
             own = [(f, r) for f, r in scan(workspace).found if r and r.kind == resource.kind]
             findings = Review(Scan(workspace, [*own])).less_baseline().findings
@@ -132,8 +130,8 @@ def _about_errors(resource: Resource, inputs: SelectedFiles) -> Iterator[str]:
 
 
 def _run(table: Table, question: RequestQuestion) -> RequestRun:
-    request, clients = question.request, table.resource.facts.clients
-    languages = {client.language for client in clients}
+    request = question.request
+    languages = {client.language for client in table.resource.facts.clients}
     if request.is_proxyless and len(languages) == 1:
         request = request._replace(language=languages.pop())
     outcome = outcome_of(table, request, question.deadline)
@@ -141,7 +139,7 @@ def _run(table: Table, question: RequestQuestion) -> RequestRun:
     route, effect = outcome.selection.route, outcome.effect
     services = services_of(route) if route and outcome.backends else []
     backends = [
-        _backend(delivery, service, question, profile, clients)
+        _backend(delivery, service, question, outcome.table)
         for delivery, service in zip(outcome.backends, services, strict=True)
     ]
     is_asked = question.fail_rate is not None or question.latency is not None
@@ -153,7 +151,7 @@ def _run(table: Table, question: RequestQuestion) -> RequestRun:
         *outcome.assumptions,
         *_about_deadline(outcome, services),
         *_about_attempts(question, outcome),
-        *(text for backend in backends for text in _about_backend(backend, question, profile)),
+        *(text for each in backends for text in _about_backend(each, question.in_flight, profile)),
     ]
     return RequestRun(
         question,
@@ -169,15 +167,12 @@ def _run(table: Table, question: RequestQuestion) -> RequestRun:
 
 
 def _backend(
-    delivery: Delivery,
-    service: BackendService | None,
-    question: RequestQuestion,
-    profile: Profile,
-    clients: tuple[Client, ...],
+    delivery: Delivery, service: BackendService | None, question: RequestQuestion, table: Table
 ) -> BackendRun:
     if service is None:
         return BackendRun(delivery)
     request, settings = question.request, service.node["outlierDetection"]
+    profile, clients = table.profile, table.resource.facts.clients
     picks = balancing.picks(service, profile, clients)
     policies = [pick.policy for pick in picks]
     detection = ejection = None
@@ -221,23 +216,18 @@ def _about_attempts(question: RequestQuestion, outcome: Outcome) -> Iterator[str
         yield "retries are not held back by the backend's maxRetries, which limits those in flight"
 
 
-def _about_backend(
-    backend: BackendRun, question: RequestQuestion, profile: Profile
-) -> Iterator[str]:
+def _about_backend(backend: BackendRun, in_flight: int | None, profile: Profile) -> Iterator[str]:
     is_grpc, breaker, detection = profile.is_proxyless, backend.breaker, backend.detection
-    if backend.service is None:
-        return
-    if breaker and question.in_flight is not None:
-        yield f"one {'client' if is_grpc else 'proxy'} has that many in flight to each service"
+    sender = "client" if is_grpc else "proxy"
+    if breaker and in_flight is not None:
+        yield f"one {sender} has that many in flight to each service"
         if is_grpc and not breaker.is_written:
             yield f"without maxRequests, a gRPC client applies its own limit of {breaker.limit:,}"
         if not is_grpc:
             yield "maxConnections and maxPendingRequests are not reached first"
     if isinstance(detection, Detection) and backend.ejection:
-        yield (
-            f"each host gets at least {count(detection.volume, 'request')} from one "
-            f"{'client' if is_grpc else 'proxy'} every {duration(detection.interval)}"
-        )
+        volume, interval = count(detection.volume, "request"), duration(detection.interval)
+        yield f"each host gets at least {volume} from one {sender} every {interval}"
         if is_grpc:
             yield "outlier settings that are left out take Google's defaults, not gRPC's"
         else:
