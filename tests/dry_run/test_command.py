@@ -117,3 +117,11 @@ def test_the_overview_says_that_a_host_rule_names_no_path_matcher(repo):
     (overview,) = repo.write({"map.json": routes}).json("dry-run")["maps"]
     (branch,) = overview["path_matchers"]
     assert (branch["name"], branch["remark"]) == ("", "its host rule names no path matcher")
+
+
+def test_one_blank_line_comes_before_the_assumptions_of_an_overview(repo):
+    files = {
+        "create.sh": "gcloud tasks queues create q --location=l\n",
+        "update.sh": "gcloud tasks queues update q --location=l --max-attempts=3\n",
+    }
+    assert "chooses\n\nAssuming that\n" in repo.write(files).run("dry-run").out

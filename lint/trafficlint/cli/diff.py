@@ -1,17 +1,10 @@
 """trafficlint diff"""
 
-import os
 from typing import Literal
 
 from trafficlint.cli.command import Words, argument, option
 from trafficlint.cli.options import SharedOptions, pairs
-from trafficlint.config import Layer
-from trafficlint.config.layers import layer_of
 from trafficlint.limits import UsageError
-
-
-def _variables(flag: str, words: list[str] | None, files: list[str] | None) -> Layer:
-    return layer_of({"vars": pairs(flag, words), "var-files": files}, os.getcwd())
 
 
 def command(
@@ -32,11 +25,11 @@ def command(
     ignore: Words = option('Accept one kind of change, such as "burst size".', metavar="ASPECT"),
     format: Literal["text", "json", "markdown"] = option("How to print.", default="text"),
 ) -> int:
-    """Show what behaves differently, with an example request for by_side change of routing."""
-    from trafficlint.cli.answers import publish_json, publish_text, stdout_page
+    """Show what behaves differently, with an example request for each change of routing."""
+    from trafficlint.cli.answers import publish, stdout_page
     from trafficlint.engine.diff import sides
     from trafficlint.engine.diff.aliases import Aliases
-    from trafficlint.engine.diff.compare import compare, require_resources
+    from trafficlint.engine.diff.compare import compare
     from trafficlint.engine.diff.ignore import ignoring
     from trafficlint.engine.diff.since import sides_since
     from trafficlint.output.diff.json_report import diff_json
@@ -46,8 +39,8 @@ def command(
     paths, options = paths or [], options._replace(is_comparison=True)
     aliases = Aliases(pairs("--alias", alias))
     by_side = (
-        sides.with_variables(options, _variables("--old-var", old_var, old_var_file)),
-        sides.with_variables(options, _variables("--new-var", new_var, new_var_file)),
+        sides.with_variables(options, pairs("--old-var", old_var), old_var_file),
+        sides.with_variables(options, pairs("--new-var", new_var), new_var_file),
     )
     has_own_variables = bool(old_var or new_var or old_var_file or new_var_file)
     if base is None and has_own_variables and len(paths) < 2:
@@ -57,7 +50,6 @@ def command(
             old, new = sides_since(base, paths or ["."], by_side)
         elif len(paths) == 2:
             old, new = sides.sides_at_paths(paths[0], paths[1], by_side)
-            require_resources(old, new)
         elif len(paths) == 1:
             old, new = sides.sides_of_plan(paths[0], options)
         else:
@@ -67,9 +59,9 @@ def command(
     diff = compare(*aliases.applied(old, new), are_versions=are_versions)
     diff = ignoring(diff._replace(assumptions=aliases.notes() + diff.assumptions), ignore or [])
     if format == "json":
-        publish_json(diff_json(diff), diff.flaws)
+        publish(diff_json(diff), diff.flaws)
     elif format == "markdown":
-        publish_text([diff_markdown(diff)], diff.flaws)
+        publish([diff_markdown(diff)], diff.flaws)
     else:
-        publish_text(diff_sections(diff, stdout_page()), diff.flaws)
+        publish(diff_sections(diff, stdout_page()), diff.flaws)
     return int(not diff.is_same)

@@ -67,7 +67,10 @@ def command(
 ) -> int:
     """Show where a request goes, what a queue does, or an overview of both."""
     from trafficlint.cli import run_dry_run
+    from trafficlint.engine.dry_run.queue_run import QueueQuestion
+    from trafficlint.engine.dry_run.request_run import RequestQuestion
     from trafficlint.engine.inputs import open_inputs
+    from trafficlint.routing.request import Request
 
     of_request = {"--node-label": node_label, "--deadline": deadline}
     of_backend = {"--host-success": host_success, "--in-flight": in_flight}
@@ -93,13 +96,9 @@ def command(
     failing = None if fail_rate is None else values.share("--fail-rate", fail_rate)
     request = None
     if url is not None:
-        from trafficlint.routing.request import Request
-
         method = method or ("POST" if is_for_queue else "")
         request = Request.parse(url, map(values.header, header or ()), method)
     if request and not is_for_queue:
-        from trafficlint.engine.dry_run.request_run import RequestQuestion
-
         rates = () if host_success is None else host_success.split(",")
         question = RequestQuestion(
             request._replace(node_labels=pairs("--node-label", node_label)),
@@ -112,8 +111,6 @@ def command(
         )
         run_dry_run.show_request(open_inputs(paths, options), question, format)
     elif is_for_queue:
-        from trafficlint.engine.dry_run.queue_run import QueueQuestion
-
         asked = QueueQuestion(
             queue,
             task,

@@ -21,10 +21,9 @@ def command(
     """List the rules, or explain one."""
     wanted = rules_named([name]) if name else catalog.names()
     pages = [catalog.page(each) for each in catalog.names() if each in wanted]
-    is_single = pages[0].name == name
     if format == "json":
         emit_json({"rules": [page._asdict() for page in pages]})
-    elif is_single:
+    elif pages[0].name == name:
         emit(rule_pages.render_page(pages[0], Paint.for_stream()))
     else:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None

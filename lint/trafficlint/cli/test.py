@@ -19,7 +19,7 @@ def command(
     allow_empty: bool = switch("Pass with no tests."),
 ) -> int:
     """Run URL maps' own tests and expectation files, and list the routes that none reaches."""
-    from trafficlint.cli.answers import publish_json, publish_text, stdout_page
+    from trafficlint.cli.answers import publish, stdout_page
     from trafficlint.engine.dry_run.suite import run_tests
     from trafficlint.engine.inputs import nothing_found, open_inputs
     from trafficlint.output.test_report import suite_json, suite_sections
@@ -31,10 +31,8 @@ def command(
     if is_empty and not suite.coverage:
         raise nothing_found("tests", inputs.flaws)
     # Even with no tests, the routes that need one are worth listing.
-    if format == "json":
-        publish_json(suite_json(suite), inputs.flaws)
-    else:
-        publish_text(suite_sections(suite, stdout_page()), inputs.flaws)
+    answer = suite_json(suite) if format == "json" else suite_sections(suite, stdout_page())
+    publish(answer, inputs.flaws)
     if is_empty:
         raise nothing_found("tests", inputs.flaws)
     is_open = fail_undecided and suite.count(Status.UNDECIDED)

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from trafficlint.model.facts import Platform
 from trafficlint.model.resource import Resource
@@ -33,6 +33,14 @@ def short_location(span: Span) -> str:
 def line_under(heading: Node, node: Node) -> str:
     """Only the line, if it is in the file that the heading names."""
     return f":{node.place.line}" if node.source is heading.source else short_location(node.place)
+
+
+def spaced(sections: Iterable[Iterable[str]]) -> Iterator[str]:
+    """With a blank line between those that have any lines."""
+    for index, lines in enumerate(filter(None, map(list, sections))):
+        if index:
+            yield ""
+        yield from lines
 
 
 def _wrapped(text: str, room: int, reserved: int) -> list[str]:
@@ -76,6 +84,9 @@ class Page:
     def heading(self, text: str, span: Span) -> Iterator[str]:
         return self.row("", text, span.location, styles=("bold",))
 
+    def verdict(self, text: str, *styles: str) -> Iterator[str]:
+        return self.row("=> ", text, label_style="bold", styles=("bold", *styles))
+
     def facts(self, facts: Iterable[tuple[str, str]]) -> Iterator[str]:
         """Indented rows of a word and a sentence. A word that repeats is shown once."""
         last = ""
@@ -83,10 +94,11 @@ class Page:
             yield from self.row(f"   {'' if word == last else word:<11}", text)
             last = word
 
-    def bullets(self, title: str, texts: Iterable[str]) -> Iterator[str]:
-        lines = [line for text in texts for line in self.row("  - ", text)]
-        if lines:
-            yield from ("", self.paint(title, "bold"), *lines)
+    def bullets(self, title: str, texts: Sequence[str]) -> Iterator[str]:
+        if texts:
+            yield self.paint(title, "bold")
+        for text in texts:
+            yield from self.row("  - ", text)
 
 
 def map_heading(table: Table, platform: Platform | None, page: Page) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 
 from trafficlint.analysis.examples import example_request, request_flags
 from trafficlint.engine.dry_run.suite import Result, RouteCoverage, Suite
@@ -45,12 +46,11 @@ def _result(result: Result, has_twin: bool, page: Page) -> Iterator[str]:
 
 
 def _results(results: list[Result], page: Page) -> Iterator[str]:
-    runs, last = Counter(id(result.node) for result in results), None
-    for result in results:
-        if result.node.source is not last:
-            last = result.node.source
-            yield page.paint(last.name, "bold")
-        yield from _result(result, runs[id(result.node)] > 1, page)
+    runs = Counter(id(result.node) for result in results)
+    for source, group in groupby(results, lambda result: result.node.source):
+        yield page.paint(source.name, "bold")
+        for result in group:
+            yield from _result(result, runs[id(result.node)] > 1, page)
 
 
 def _unreached(coverage: RouteCoverage, page: Page) -> Iterator[str]:
@@ -81,8 +81,7 @@ def _summary(suite: Suite, page: Page) -> Iterator[str]:
 
 
 def suite_sections(suite: Suite, page: Page) -> Iterator[Iterator[str]]:
-    if suite.results:
-        yield _results(suite.results, page)
+    yield _results(suite.results, page)
     yield from (_unreached(each, page) for each in suite.coverage if each.unreached)
     yield _summary(suite, page)
 
@@ -110,12 +109,11 @@ def _result_json(result: Result) -> Json:
 
 
 def _unreached_json(route: Route) -> Json:
-    request = example_request(route)
     return {
         "map": route.table.name,
         "route": route_text(route),
         **place_json(route.place.place),
-        "request": example_json(request),
+        "request": example_json(example_request(route)),
     }
 
 

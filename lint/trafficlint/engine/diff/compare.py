@@ -8,14 +8,8 @@ from trafficlint.engine.diff.handlers import edited_handlers
 from trafficlint.engine.diff.meshes import mesh_units, with_migrations
 from trafficlint.engine.diff.pairs import Pair, Unit, paired, queue_files_of, units_of
 from trafficlint.engine.diff.sides import Side
-from trafficlint.engine.diff.unread import (
-    Unread,
-    compare_parts,
-    file_changes,
-    hiding_files,
-    parts_that_matter,
-)
-from trafficlint.engine.inputs import Flaw, nothing_found
+from trafficlint.engine.diff.unread import Unread, compare_parts, file_changes, parts_that_matter
+from trafficlint.engine.inputs import Flaw
 from trafficlint.kinds.address import Address
 from trafficlint.kinds.queue import Queue
 from trafficlint.kinds.queue_yaml import QueueFile
@@ -24,8 +18,6 @@ _OTHER_PURPOSES = ("DNS_RESOLVER", "IPSEC_INTERCONNECT", "NAT_AUTO", "SERVERLESS
 
 
 class Diff(NamedTuple):
-    """`old_prefix` marks a path of the old side."""
-
     entries: list[Entry]
     compared: int
     # What is not modelled: the parts that may hide a change, and those that are as they were.
@@ -33,26 +25,12 @@ class Diff(NamedTuple):
     unchanged: list[str]
     flaws: list[Flaw]
     assumptions: list[str]
-    old_prefix: str
     # How many changes were left out, for each aspect that is ignored.
     ignored: Sequence[tuple[str, int]] = ()
-
-    def tally(self, *, undecided: bool) -> int:
-        changes = (change for entry in self.entries for change in entry.changes)
-        own = sum(bool(change.doubt) == undecided for change in changes)
-        return own + len(self.unread) if undecided else own
 
     @property
     def is_same(self) -> bool:
         return not (self.entries or self.unread)
-
-
-def require_resources(old: Side, new: Side) -> None:
-    """A side with nothing in it is likely the wrong path."""
-    for side, name in ((old, "OLD"), (new, "NEW")):
-        has_unread = any(not side.flaws[place].is_broken for place in side.digests)
-        if not (side.items or side.parts or has_unread):
-            raise nothing_found(f"queue or routing configuration for {name}", side.flaws.values())
 
 
 def _unread_modules(side: Side) -> tuple[str, ...]:
@@ -84,19 +62,17 @@ def compare(old: Side, new: Side, *, are_versions: bool) -> Diff:
         side._replace(parts=parts_that_matter(side, other, are_versions=are_versions))
         for side, other in ((old, new), (new, old))
     )
-    old_unread, new_unread = hiding_files(old, new), hiding_files(new, old)
-    comparer = Comparer(new, old_unread, new_unread)
+    comparer = Comparer(old, new)
     pairs = _pairs_to_compare(old, new)
     files = [pair for pair in paired(queue_files_of(old), queue_files_of(new), set()) if all(pair)]
-    entries = [entry for pair in (*files, *pairs) if (entry := comparer.entry(*pair))]
+    entries = [entry for entry in comparer.entries([*files, *pairs]) if entry.changes]
     parts, unchanged = compare_parts(old, new, [*pairs, *files])
     reached, unreached = edited_handlers(old, new)
     return Diff(
         entries,
         compared=len(pairs),
-        unread=[*file_changes(old_unread, new_unread), *parts, *reached],
+        unread=[*file_changes(comparer.old_unread, comparer.new_unread), *parts, *reached],
         unchanged=unchanged,
-        flaws=[flaw for place, flaw in new.flaws.items() if place not in new_unread],
-        assumptions=[*comparer.assumptions, *unreached],
-        old_prefix=old.prefix,
+        flaws=[flaw for place, flaw in new.flaws.items() if place not in comparer.new_unread],
+        assumptions=[*dict.fromkeys(comparer.assumptions), *unreached],
     )

@@ -1,6 +1,6 @@
 """What happens to one resource between two sides."""
 
-from collections.abc import Container
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from trafficlint.analysis.diff.changes import Change, depends_on
@@ -28,14 +28,14 @@ from trafficlint.analysis.diff.route_diff import route_changes
 from trafficlint.analysis.diff.settings_diff import settings_changes
 from trafficlint.engine.diff.handlers import handler_changes
 from trafficlint.engine.diff.meshes import table_changes
-from trafficlint.engine.diff.pairs import Unit, is_untouched
+from trafficlint.engine.diff.pairs import Pair, Unit, is_untouched
 from trafficlint.engine.diff.sides import Side
 from trafficlint.engine.diff.tasks import with_queues
+from trafficlint.engine.diff.unread import hiding_files
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.model.resource import Resource
 from trafficlint.platforms.placement import profiles_to_compare
 from trafficlint.queues.settings import QueueSettings
-from trafficlint.source import Span
 from trafficlint.tree import Unknown
 from trafficlint.wording import series
 
@@ -48,15 +48,15 @@ _THERE, _MISSING = "defined", "not defined"
 class Entry(NamedTuple):
     """One resource that differs. `verdict` is what happens to it as a whole, if anything does."""
 
-    kind: str
-    name: str
-    title: str
-    span: Span
+    unit: Unit
     changes: list[Change]
-    verdict: str = ""
-    # Its span is in the old side's files.
-    is_gone: bool = False
-    environment: str | None = None
+    verdict: str
+    # Marks its path, if only the old side has it.
+    prefix: str = ""
+
+    @property
+    def location(self) -> str:
+        return self.prefix + self.unit.span.location
 
 
 def _deploy_verdict(changes: list[Change]) -> str:
@@ -90,14 +90,13 @@ def _state_of(queue: QueueSettings) -> object:
 class Comparer:
     """Gives each pair's entry, and gathers what those take for granted."""
 
-    def __init__(self, new: Side, old_unread: Container[str], new_unread: Container[str]) -> None:
-        self.old_unread, self.new_unread = old_unread, new_unread
+    def __init__(self, old: Side, new: Side) -> None:
+        self.old_prefix = old.prefix
+        self.old_unread, self.new_unread = hiding_files(old, new), hiding_files(new, old)
         self.new_files = [item for item in new.items if isinstance(item.resource, QueueFile)]
         self.listed = {item.resource: _listed_in(item.resource) for item in self.new_files}
-        self.assumptions: dict[str, None] = {}
-
-    def assume(self, text: str) -> None:
-        self.assumptions[text] = None
+        self.assumptions: list[str] = []
+        self.assume = self.assumptions.append
 
     def moves(self, old: Unit, new: Unit) -> list[Change]:
         """What makes it another resource, which has to be created in place of the old one."""
@@ -180,31 +179,15 @@ class Comparer:
         change = Change((STATE,), RUNNING, PAUSED, depends_on(maybe.holes) if maybe else "")
         return [change], "not in queue.yaml, so the deploy would pause it"
 
-    def entry(self, old: Unit | None, new: Unit | None) -> Entry | None:
-        unit = new or old
-        # The side that lacks it may have it in a file that was not read.
-        unread = self.old_unread if old is None else self.new_unread
-        if unit is None or (not (old and new) and unit.item.place in unread):
-            return None
-        if old and new:
-            changes, verdict = self.both(old, new)
-            if new.queue:
-                changes += handler_changes(old, new)
-            elif any(change.cases for change in changes):
-                changes = with_queues(changes, old, new)
-        elif old:
-            changes, verdict = self.only_old(old)
-        else:
-            changes, verdict = [Change((PRESENCE,), _MISSING, _THERE)], "added"
-        if not changes:
-            return None
-        return Entry(
-            unit.kind,
-            unit.name,
-            unit.title,
-            unit.span,
-            changes,
-            verdict,
-            is_gone=new is None,
-            environment=unit.resource.environment,
-        )
+    def entries(self, pairs: list[Pair]) -> Iterator[Entry]:
+        for old, new in pairs:
+            if old and new:
+                changes, verdict = self.both(old, new)
+                if new.queue:
+                    changes += handler_changes(old, new)
+                yield Entry(new, with_queues(changes, old, new), verdict)
+            # The side that lacks it may have it in a file that was not read.
+            elif old and old.item.place not in self.new_unread:
+                yield Entry(old, *self.only_old(old), self.old_prefix)
+            elif new and new.item.place not in self.old_unread:
+                yield Entry(new, [Change((PRESENCE,), _MISSING, _THERE)], "added")

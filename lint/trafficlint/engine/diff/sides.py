@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from trafficlint.config import READING_RULES, Layer, Options
+from trafficlint.config import READING_RULES, Options
+from trafficlint.config.layers import layer_of
 from trafficlint.dialects import sniff
 from trafficlint.dialects.document import NOT_OURS, Document, Unmodelled, text_digest
 from trafficlint.engine.diff.assignments import (
@@ -14,7 +15,7 @@ from trafficlint.engine.diff.assignments import (
     surroundings,
     variables_in,
 )
-from trafficlint.engine.inputs import Flaw, flaw_in
+from trafficlint.engine.inputs import Flaw, flaw_in, nothing_found
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.limits import PLAN_BYTES, LimitError, UsageError
 from trafficlint.model.project import Project
@@ -209,7 +210,7 @@ def _side_at(path: str, options: Options) -> Side:
         return side_of(_open(path, options), absolute)
     root = _terraform_root(absolute)
     files = [os.path.join(root, name) for name in os.listdir(root) if name.endswith(_MODULE_FILES)]
-    workspaces = open_workspaces(files, with_variables(options, {"var_files": (absolute,)}))
+    workspaces = open_workspaces(files, with_variables(options, {}, [absolute]))
     for workspace in workspaces:
         workspace.named.clear()
         # A variable file that does not parse would leave every variable unknown on its side.
@@ -218,16 +219,22 @@ def _side_at(path: str, options: Options) -> Side:
     return side_of(workspaces, root)
 
 
-def with_variables(options: Options, layer: Layer) -> Options:
+def with_variables(options: Options, own: dict[str, str], files: list[str] | None) -> Options:
     """One side's variables and variable files, after those that both sides have."""
-    flags = options.flags
+    flags, layer = options.flags, layer_of({"vars": own, "var-files": files}, os.getcwd())
     variables = {**flags.get("variables", {}), **layer.get("variables", {})}
     var_files = (*flags.get("var_files", ()), *layer.get("var_files", ()))
     return options._replace(flags={**flags, "variables": variables, "var_files": var_files})
 
 
 def sides_at_paths(old: str, new: str, options: tuple[Options, Options]) -> tuple[Side, Side]:
-    return recognised(_side_at(old, options[0]), _side_at(new, options[1]))
+    sides = recognised(_side_at(old, options[0]), _side_at(new, options[1]))
+    # A side with nothing in it is likely the wrong path.
+    for side, name in zip(sides, ("OLD", "NEW"), strict=True):
+        has_unread = any(not side.flaws[place].is_broken for place in side.digests)
+        if not (side.items or side.parts or has_unread):
+            raise nothing_found(f"queue or routing configuration for {name}", side.flaws.values())
+    return sides
 
 
 def sides_of_plan(path: str, options: Options) -> tuple[Side, Side]:

@@ -71,7 +71,7 @@ def with_queues(changes: list[Change], old: Unit, new: Unit) -> list[Change]:
 
 
 def _sends_elsewhere(change: Change) -> bool:
-    return not _ELSEWHERE.isdisjoint(change.aspects)
+    return bool(change.cases) and not _ELSEWHERE.isdisjoint(change.aspects)
 
 
 def _naming(change: Change, moved: list[_Moved]) -> Change:
@@ -79,14 +79,10 @@ def _naming(change: Change, moved: list[_Moved]) -> Change:
     hit = [q for q in moved if any(was in q.before and now in q.after for was, now in spans)]
     sure = dict.fromkeys(queue.name for queue in hit if queue.is_sure)
     maybe = dict.fromkeys(queue.name for queue in hit if queue.name not in sure)
-    advice = (
-        *_sentence([*sure], "go elsewhere"),
-        *_sentence([*maybe], "may go elsewhere, by their path or headers"),
-    )
-    return change._replace(advice=(*change.advice, *advice), queues=(*sure, *maybe))
-
-
-def _sentence(names: list[str], ending: str) -> Iterator[str]:
-    if names:
-        noun = "queue" if len(names) == 1 else "queues"
-        yield f"the tasks of {noun} {series([*map(quote, names)])} {ending}"
+    endings = {"go elsewhere": sure, "may go elsewhere, by their path or headers": maybe}
+    advice = [*change.advice]
+    for ending, names in endings.items():
+        if names:
+            noun = "queue" if len(names) == 1 else "queues"
+            advice.append(f"the tasks of {noun} {series([*map(quote, names)])} {ending}")
+    return change._replace(advice=tuple(advice), queues=(*sure, *maybe))

@@ -19,6 +19,11 @@ def turned_off_tables(inputs: SelectedFiles) -> list[Table]:
     return [table for each in inputs.workspaces for table in tables_of(*turned_off(each))]
 
 
+def shown_tables(inputs: SelectedFiles, name: str | None) -> Sequence[Table]:
+    """An overview has those that variables turn off, too."""
+    return maps_named([*selected_tables(inputs), *turned_off_tables(inputs)], name)
+
+
 def maps_named(maps: Sequence[Table], name: str | None) -> Sequence[Table]:
     """Those with that name or Terraform address, of which there must be one. All for None."""
     if name is None:

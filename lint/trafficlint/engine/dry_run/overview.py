@@ -4,21 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trafficlint.engine.dry_run.map_choice import maps_named, selected_tables, turned_off_tables
-from trafficlint.engine.inputs import SelectedFiles
-from trafficlint.routing.describe import aspects, route_text
 from trafficlint.routing.table import Route, Table, VirtualHost
 from trafficlint.tree import Node, Text, Unknown
 from trafficlint.wording import series
-
-
-class RouteSummary(NamedTuple):
-    """`when` is the route's matches in words, and `actions` what it does besides its target."""
-
-    when: str
-    target: str
-    actions: list[str]
-    route: Route
 
 
 class Branch(NamedTuple):
@@ -27,33 +15,9 @@ class Branch(NamedTuple):
     hosts: list[str]
     name: str
     virtual_host: VirtualHost | None
-    routes: list[RouteSummary]
+    routes: list[Route]
     node: Node
     remark: str = ""
-
-
-class MapOverview(NamedTuple):
-    table: Table
-    branches: list[Branch]
-    default: RouteSummary | None
-
-
-def overviews(inputs: SelectedFiles, name: str | None) -> list[MapOverview]:
-    return [
-        MapOverview(table, [*_branches(table)], _summary(table.default) if table.default else None)
-        for table in maps_named([*selected_tables(inputs), *turned_off_tables(inputs)], name)
-    ]
-
-
-def _summary(route: Route) -> RouteSummary:
-    target, *actions = aspects(route.action.effect, route.profile).values()
-    if not route.is_default:
-        when = route_text(route)
-    elif route.virtual_host:
-        when = "otherwise"
-    else:
-        when = "any other host" if route.table.hosts else "any host"
-    return RouteSummary(when, target, actions, route)
 
 
 def _depending(what: str, nodes: list[Node]) -> str:
@@ -62,7 +26,7 @@ def _depending(what: str, nodes: list[Node]) -> str:
 
 
 def _branch(target: VirtualHost, hosts: list[str], node: Node, remark: str) -> Branch:
-    routes = [_summary(route) for route in target.routes if not route.node.is_gap]
+    routes = [route for route in target.routes if not route.node.is_gap]
     remark = remark or _depending("other routes", [route.node for route in target.rules])
     return Branch(hosts, str(target.name or ""), target, routes, node, remark)
 
@@ -79,7 +43,7 @@ def _why_no_target(name: Text | None, table: Table) -> str:
     return f"no path matcher is named {name}"
 
 
-def _branches(table: Table) -> Iterator[Branch]:
+def branches_of(table: Table) -> Iterator[Branch]:
     groups = defaultdict(list)
     gaps = [each.node for each in table.virtual_hosts if each.node.is_gap]
     for host in table.hosts:

@@ -19,10 +19,10 @@ def _case(case: RouteCase) -> Json:
 
 def _change(entry: Entry, change: Change) -> Json:
     result = {
-        "resource": entry.name,
-        "kind": entry.kind,
-        "environment": entry.environment,
-        **place_json(entry.span),
+        "resource": entry.unit.name,
+        "kind": entry.unit.kind,
+        "environment": entry.unit.resource.environment,
+        **place_json(entry.unit.span),
         "summary": summary(entry, change),
         "aspects": change.aspects,
         "before": change.before,

@@ -42,10 +42,9 @@ def _row(change: Change) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _entry(entry: Entry, prefix: str) -> Iterator[str]:
+def _entry(entry: Entry) -> Iterator[str]:
     verdict = f": {entry.verdict}" if entry.verdict else ""
-    place = _code(words.place_of(entry, prefix))
-    yield from ("", f"**{_code(entry.title)}{verdict}** in {place}")
+    yield from ("", f"**{_code(entry.unit.title)}{verdict}** in {_code(entry.location)}")
     changes = words.details(entry)
     if changes:
         columns = ["Change", "Before", "After"]
@@ -60,7 +59,7 @@ def _entry(entry: Entry, prefix: str) -> Iterator[str]:
 
 def _body(diff: Diff) -> Iterator[str]:
     for entry in diff.entries:
-        yield from _entry(entry, diff.old_prefix)
+        yield from _entry(entry)
     for title, texts in words.closing_lists(diff):
         yield from ("", f"**{title}**", "", *(f"- {_code(text)}" for text in texts))
 

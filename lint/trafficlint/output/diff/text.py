@@ -8,7 +8,7 @@ from trafficlint.engine.diff.compare import Diff
 from trafficlint.engine.diff.entries import Entry
 from trafficlint.output.diff import words
 from trafficlint.output.diff.words import MOST_CASES, MOST_CHANGES
-from trafficlint.output.layout import Page, short_location
+from trafficlint.output.layout import Page, short_location, spaced
 from trafficlint.wording import count, series
 
 _WIDEST_NAME = 34
@@ -50,24 +50,19 @@ def _settings(changes: list[Change], page: Page) -> Iterator[str]:
         yield from page.row("  advice: ", text, styles=("yellow",))
 
 
-def _entry(entry: Entry, prefix: str, page: Page) -> Iterator[str]:
-    yield from page.row("", entry.title, words.place_of(entry, prefix), styles=("bold",))
+def _entry(entry: Entry, page: Page) -> Iterator[str]:
+    yield from page.row("", entry.unit.title, entry.location, styles=("bold",))
     if entry.verdict:
         yield from page.row("  => ", entry.verdict, styles=("yellow",))
     changes = words.details(entry)
     shown = changes[:MOST_CHANGES]
     yield from _settings([change for change in shown if not change.cases], page)
-    for index, change in enumerate(change for change in shown if change.cases):
-        if index:
-            yield ""
-        yield from _routing(change, page)
+    yield from spaced(_routing(change, page) for change in shown if change.cases)
     if more := len(changes) - len(shown):
         yield from page.row("  ", f"and {count(more, 'more change')}; --format json has them all")
 
 
-def diff_sections(diff: Diff, page: Page) -> Iterator[list[str]]:
-    for entry in diff.entries:
-        yield [*_entry(entry, diff.old_prefix, page)]
-    for title, texts in words.closing_lists(diff):
-        yield [*page.bullets(title, texts)][1:]
-    yield [*page.row("", words.conclusion(diff), styles=("bold",))]
+def diff_sections(diff: Diff, page: Page) -> Iterator[Iterator[str]]:
+    yield from (_entry(entry, page) for entry in diff.entries)
+    yield from (page.bullets(title, texts) for title, texts in words.closing_lists(diff))
+    yield page.row("", words.conclusion(diff), styles=("bold",))

@@ -16,10 +16,6 @@ def details(entry: Entry) -> list[Change]:
     return sorted(changes, key=lambda change: bool(change.doubt))
 
 
-def place_of(entry: Entry, old_prefix: str) -> str:
-    return old_prefix + entry.span.location if entry.is_gone else entry.span.location
-
-
 def advice_of(changes: list[Change]) -> list[str]:
     return [*dict.fromkeys(text for change in changes for text in change.advice)]
 
@@ -81,7 +77,9 @@ def conclusion(diff: Diff) -> str:
         ignored = sum(times for _, times in diff.ignored)
         exception = f", apart from {ignored:,} ignored" if ignored else ""
         return f"No change in behaviour in {resources}{exception}."
-    changes, undecided = diff.tally(undecided=False), diff.tally(undecided=True)
+    doubts = [change.doubt for entry in diff.entries for change in entry.changes]
+    changes = doubts.count("")
+    undecided = len(doubts) - changes + len(diff.unread)
     if not changes:
         return f"No certain change in {resources}, but {count(undecided, 'part')} undecided."
     changed = sum(any(not change.doubt for change in entry.changes) for entry in diff.entries)

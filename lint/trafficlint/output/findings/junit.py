@@ -32,10 +32,9 @@ def render(report: Report, paint: Paint) -> Iterator[str]:
         _case(suite, path, path)
     for path, reason in report.skipped:
         SubElement(_case(suite, path, path), "skipped", message=printable(reason))
-    counts = {"tests": len(suite), "failures": len(failing), "errors": 0}
-    for element in (root, suite):
-        element.attrib = {"name": "trafficlint", **{key: str(n) for key, n in counts.items()}}
-    suite.set("skipped", str(len(report.skipped)))
+    root.attrib.update(name="trafficlint", tests=str(len(suite)))
+    root.attrib.update(failures=str(len(failing)), errors="0")
+    suite.attrib.update(root.attrib, skipped=str(len(report.skipped)))
     indent(root)
     # In ASCII, the document is right whatever the encoding of the stream.
     yield '<?xml version="1.0" encoding="UTF-8"?>'

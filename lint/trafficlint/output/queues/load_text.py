@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from trafficlint.engine.dry_run.queue_run import QueueRun
 from trafficlint.output.layout import Page
 from trafficlint.output.queues.charts import dispatch_chart, outage_charts
-from trafficlint.output.queues.rows import answer_rows, blocker, field_name, last_column
+from trafficlint.output.queues.rows import answer_rows, blocker, field_name
 from trafficlint.queues.backlog import Backlog, Bottleneck
 from trafficlint.queues.outage import Outage
 from trafficlint.queues.settings import rate_text
@@ -111,5 +111,5 @@ def load_section(run: QueueRun, load: Load, page: Page) -> Iterator[str]:
         yield from outage_charts(run.outage, page.paint)
         facts += _outage_facts(run, run.outage)
     for name, fact in facts:
-        yield from last_column(f"  {name:14}  ", fact, page)
+        yield from page.row(f"  {name:14}  ", fact, label_style=None)
     yield from answer_rows(run, _answer, page)

@@ -8,20 +8,6 @@ from trafficlint.output.layout import Page
 from trafficlint.queues.settings import Setting, unknown_causes
 from trafficlint.wording import series
 
-_NARROWEST_COLUMN = 20
-
-
-def verdict_row(text: str, page: Page) -> Iterator[str]:
-    return page.row("=> ", text, label_style="bold", styles=("bold",))
-
-
-def last_column(columns: str, text: str, page: Page, *styles: str) -> Iterator[str]:
-    """`text` wraps in the room that the other columns leave."""
-    room = Page(page.paint, max(_NARROWEST_COLUMN, page.width - len(columns)))
-    first, *others = room.row("", text, styles=styles)
-    yield (page.paint(columns) + first).rstrip()
-    yield from (" " * len(columns) + line for line in others)
-
 
 def field_name(run: QueueRun, setting: Setting[Any]) -> str:
     return run.queue.resource.origin.spell(setting.field)
@@ -40,4 +26,4 @@ def answer_rows(run: QueueRun, answer: Callable[[QueueRun], str], page: Page) ->
     """A section's answer, below the one without --set where that differs."""
     if run.before and answer(run.before) != answer(run):
         yield from page.row("  before --set: ", answer(run.before), styles=("dim",))
-    yield from verdict_row(answer(run), page)
+    yield from page.verdict(answer(run))

@@ -5,17 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from trafficlint.engine.dry_run.queue_run import QueueRun
-from trafficlint.output.layout import Page, environment_row, short_location, switch_row
+from trafficlint.output.layout import Page, environment_row, short_location, spaced, switch_row
 from trafficlint.output.queues.charts import retry_timeline
 from trafficlint.output.queues.journey_text import journey_section, target_section, target_summary
 from trafficlint.output.queues.load_text import load_section
-from trafficlint.output.queues.rows import (
-    answer_rows,
-    blocker,
-    field_name,
-    last_column,
-    verdict_row,
-)
+from trafficlint.output.queues.rows import answer_rows, blocker, field_name
 from trafficlint.queues.dispatch import Dispatch
 from trafficlint.queues.retry import Limit, Schedule, attempts_by_age
 from trafficlint.queues.settings import LIVE_QUEUE, UNLIMITED, Basis, Setting
@@ -72,8 +66,8 @@ def _settings(run: QueueRun, page: Page) -> Iterator[str]:
         label = f"  {field_name(run, setting):{names}}  {shown[name]:{values}}  "
         was = f"was {before[name]}" if before[name] != shown[name] else ""
         style = "yellow" if was or setting.basis in (Basis.CHANGED, Basis.UNKNOWN) else "dim"
-        remarks = filter(None, [was, _remark(run, setting)])
-        yield from last_column(label, "; ".join(remarks), page, style)
+        remarks = "; ".join(filter(None, [was, _remark(run, setting)]))
+        yield from map(str.rstrip, page.row(label, remarks, label_style=None, styles=(style,)))
 
 
 def _why_it_stops(run: QueueRun, schedule: Schedule) -> str:
@@ -123,7 +117,7 @@ def _dispatch(sent: Dispatch, page: Page) -> Iterator[str]:
     for name in sent.dropped_headers:
         yield from page.row(f"  header {name}: ", "Cloud Tasks drops or replaces it")
     is_lost = isinstance(sent.url, Unknown) and not any(sent.url.parts)
-    yield from verdict_row(f"{sent.method} {'to an unknown URL' if is_lost else sent.url}", page)
+    yield from page.verdict(f"{sent.method} {'to an unknown URL' if is_lost else sent.url}")
     facts = [("headers", f"{name}: {value}") for name, value in sent.headers.items()]
     facts += [
         ("token", sent.token),
@@ -148,7 +142,7 @@ def render_queue(run: QueueRun, page: Page) -> Iterator[str]:
         text, place = "paused: it takes tasks and sends none", queue.paused.node.place
         yield from page.row("  ", text, short_location(place), styles=("yellow",))
     if queue.is_pull:
-        yield from verdict_row(_PULL, page)
+        yield from page.verdict(_PULL)
         return
     if run.dispatch:
         sections = [_failing_task(run, page), _dispatch(run.dispatch, page)]
@@ -158,10 +152,8 @@ def render_queue(run: QueueRun, page: Page) -> Iterator[str]:
         sections.append(load_section(run, run.load, page))
     elif run.journey:
         sections.append(journey_section(run, run.journey, page))
-    for section in sections:
-        yield ""
-        yield from section
-    yield from page.bullets("Assuming that", run.assumptions)
+    yield ""
+    yield from spaced([*sections, page.bullets("Assuming that", run.assumptions)])
 
 
 def _table_row(run: QueueRun, name: str) -> tuple[str, ...]:
@@ -208,7 +200,7 @@ def render_queue_table(runs: Sequence[QueueRun], page: Page) -> Iterator[str]:
         columns = f"{name if len(name) <= names else '':{names}}  "
         columns += "".join(map(str.ljust, figures, widths))
         if index:
-            yield from last_column(columns, outcome, page)
+            yield from page.row(columns, outcome, label_style=None)
             yield from switch_row(runs[index - 1].queue.resource, page)
         else:
             yield page.paint(columns + outcome, "bold")

@@ -1,13 +1,12 @@
 """What a backend service does with a request, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from trafficlint.engine.dry_run.request_run import BackendRun, RequestQuestion, RequestRun
-from trafficlint.kinds.backend_service import BackendService
 from trafficlint.output.layout import Page
 from trafficlint.routing.balancing import Affinity, Breaker, Pick
 from trafficlint.routing.ejection import Detection, Ejection
-from trafficlint.tree import Unknown
+from trafficlint.tree import Node, Unknown
 from trafficlint.wording import count, duration, percent, series
 
 
@@ -82,9 +81,7 @@ def _ejection_texts(
         )
 
 
-def _facts(
-    backend: BackendRun, service: BackendService, run: RequestRun
-) -> Iterator[tuple[str, str]]:
+def _facts(backend: BackendRun, settings: Node, run: RequestRun) -> Iterator[tuple[str, str]]:
     question, breaker, detection = run.question, backend.breaker, backend.detection
     for pick, clients in backend.picks:
         who = f"{series([*map(str, clients)])}: " if len(backend.picks) > 1 else ""
@@ -102,19 +99,17 @@ def _facts(
     elif detection:
         yield "outliers", f"looked for every {duration(detection.interval)} (see --host-success)"
     elif question.host_success:
-        state = "not supported here" if service.node["outlierDetection"] else "off"
+        state = "not supported here" if settings["outlierDetection"] else "off"
         yield "outliers", f"ejects no host: outlier detection is {state}"
 
 
-def render_backends(run: RequestRun, page: Page) -> Iterator[str]:
+def backend_sections(run: RequestRun, page: Page) -> Iterator[Iterable[str]]:
     reached = [backend for backend in run.backends if backend.delivery.share != 0]
     for backend in reached:
         service = backend.service
-        if service and (facts := [*_facts(backend, service, run)]):
-            yield ""
-            yield from page.heading(f"Backend service {service.name}", service.node.place)
-            yield from page.facts(facts)
+        if service and (facts := [*_facts(backend, service.node, run)]):
+            heading = page.heading(f"Backend service {service.name}", service.node.place)
+            yield [*heading, *page.facts(facts)]
     missing = [str(backend.delivery.name) for backend in reached if backend.service is None]
     if missing and (run.question.in_flight is not None or run.question.host_success):
-        yield ""
-        yield from page.row("", f"Not simulated: this project does not define {series(missing)}.")
+        yield page.row("", f"Not simulated: this project does not define {series(missing)}.")

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from trafficlint.engine.dry_run.overview import MapOverview, RouteSummary
+from trafficlint.engine.dry_run.overview import branches_of
 from trafficlint.engine.dry_run.queue_run import QueueRun
 from trafficlint.journey.handlers import handlers_behind
 from trafficlint.kinds.handler import Handler
 from trafficlint.model.resource import Resource
 from trafficlint.output.queues.journey_text import target_summary
-from trafficlint.output.routing.overview import branch_title
+from trafficlint.output.routing.overview import branch_title, route_phrases
 from trafficlint.routing.describe import amount_text
 from trafficlint.routing.services import services_of
-from trafficlint.routing.table import Table
+from trafficlint.routing.table import Route, Table
 from trafficlint.secrecy import redacted
 from trafficlint.wording import duration, percent, printable
 
@@ -48,27 +48,28 @@ class _Chart:
     def edge(self, start: str, end: str, label: str = "", arrow: str = "-->") -> None:
         self.lines.append(f"{start} {arrow}{f'|{_label(label)}|' if label else ''} {end}")
 
-    def route(self, summary: RouteSummary) -> str:
-        rule = self.node(summary.route.written, "[{}]", summary.when, *summary.actions)
-        effect = summary.route.action.effect
+    def route(self, route: Route) -> str:
+        when, target, *actions = route_phrases(route)
+        rule = self.node(route.written, "[{}]", when, *actions)
+        effect = route.action.effect
         for backend in effect.backends:
             share = amount_text(backend.share, percent) if len(effect.backends) > 1 else ""
             self.edge(rule, self.node(backend.service, "[({})]", str(backend.name)), share)
         if mirror := effect.mirror:
             self.edge(rule, self.node(mirror.service, "[({})]", str(mirror.name)), arrow="-.->")
         if not effect.backends:
-            self.edge(rule, self.node(summary.target, "[/{}/]", summary.target))
+            self.edge(rule, self.node(target, "[/{}/]", target))
         return rule
 
 
-def _map_chart(overview: MapOverview, prefix: str) -> _Chart:
+def _map_chart(table: Table, prefix: str) -> _Chart:
     chart = _Chart(prefix)
-    for branch in overview.branches:
-        hosts = chart.node(id(branch), "([{}])", branch_title(branch))
-        for summary in branch.routes:
-            chart.edge(hosts, chart.route(summary))
-    if overview.default:
-        chart.route(overview.default)
+    for index, branch in enumerate(branches_of(table)):
+        hosts = chart.node(("hosts", index), "([{}])", branch_title(branch))
+        for route in branch.routes:
+            chart.edge(hosts, chart.route(route))
+    if table.default:
+        chart.route(table.default)
     return chart
 
 
@@ -113,12 +114,11 @@ def _link_queue(run: QueueRun, charts: dict[Resource, _Chart], around: _Chart) -
         around.edge(queue, around.node(target, "[/{}/]", target), arrow="==>")
 
 
-def render_mermaid(overviews: Sequence[MapOverview], queues: Sequence[QueueRun]) -> Iterator[str]:
+def render_mermaid(tables: Sequence[Table], queues: Sequence[QueueRun]) -> Iterator[str]:
     yield "flowchart LR"
     charts, around = {}, _Chart("q")
-    for index, overview in enumerate(overviews):
-        table = overview.table
-        chart = charts[table.resource] = _map_chart(overview, f"m{index}")
+    for index, table in enumerate(tables):
+        chart = charts[table.resource] = _map_chart(table, f"m{index}")
         title = _label(table.name or table.noun, *_switch(table.resource))
         yield f"  subgraph {chart.prefix}[{title}]"
         yield from (f"    {line}" for line in chart.lines)

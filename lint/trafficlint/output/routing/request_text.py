@@ -1,11 +1,11 @@
 """A request's dry run for people: the way it went, where it ends, and what happens there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from trafficlint.engine.dry_run.request_run import RequestRun
 from trafficlint.output.layout import Page, map_heading, short_location
-from trafficlint.output.routing.backend_text import render_backends
+from trafficlint.output.routing.backend_text import backend_sections
 from trafficlint.routing.attempts import Odds
 from trafficlint.routing.describe import amount_text, edit_text, retry_text
 from trafficlint.routing.matching import ANOTHER_PATH
@@ -154,7 +154,7 @@ def _odds(run: RequestRun) -> Rows:
         yield "load", f"{extra} more on the backend: {number(odds.load)} attempts for each"
 
 
-def render_request(run: RequestRun, page: Page) -> Iterator[str]:
+def _way(run: RequestRun, page: Page) -> Iterator[str]:
     outcome, request = run.outcome, run.outcome.request
     verb = "gRPC call" if request.is_proxyless else request.method
     yield from page.row(f"{verb} ", request.url, label_style="bold", styles=("bold",))
@@ -169,9 +169,12 @@ def render_request(run: RequestRun, page: Page) -> Iterator[str]:
     verdict = verdict_text(outcome)
     if unknown := outcome.depends_on:
         verdict += " (see trafficlint check)" if unknown.invalid else var_hint(unknown.holes)
-    yield from page.row("=> ", verdict, label_style="bold", styles=("bold", colour))
+    yield from page.verdict(verdict, colour)
     yield from page.facts([*_redirects(run), *_actions(run)])
     if outcome.backends and (route := outcome.selection.route):
         yield from page.facts([*_deadline(run, route), *_retries(run, route), *_odds(run)])
-    yield from render_backends(run, page)
-    yield from page.bullets("Assuming that", run.assumptions)
+
+
+def request_sections(run: RequestRun, page: Page) -> list[Iterable[str]]:
+    assumed = page.bullets("Assuming that", run.assumptions)
+    return [_way(run, page), *backend_sections(run, page), assumed]
