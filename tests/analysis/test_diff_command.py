@@ -198,3 +198,10 @@ def test_a_queue_yaml_that_is_emptied_pauses_its_queues(repo):
     answer = changes(repo, old, "queue: []\n", names=("old/queue.yaml", "new/queue.yaml"))
     assert lines(answer) == [("state", "running", "paused")]
     assert answer["problems"] == []
+
+
+def test_a_file_of_a_given_kind_that_is_emptied_is_undecided(repo):
+    commit(repo, {"q.yaml": "name: projects/shop/locations/l/queues/q\n"})
+    answer = repo.write({"q.yaml": ""}).json("diff", "--base", "HEAD", "--kind", "queue", "q.yaml")
+    assert answer["changes"] == []
+    assert "there is no queue here" in answer["undecided"][0]["reason"]

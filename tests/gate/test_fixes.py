@@ -347,6 +347,21 @@ def test_an_error_in_an_untouched_file_is_blamed_on_the_unsafe_fixes(repo, plant
     assert Path("other.yaml").read_text() == GOOD_MAP.replace("site", other)
 
 
+def test_an_error_that_points_to_two_files_is_blamed_on_the_nearest_fix(repo, planted):
+    def check(url_map, project):
+        node = url_map.node["name"]
+        if node.text in ("site", "other"):
+            yield offer(node, (0, 1, "x"))
+        elif node.text == "xite":
+            (other,) = (each for each in project.all(type(url_map)) if each is not url_map)
+            yield found(node, "is harmed", help="", related=[(other.node["defaultService"], "far")])
+
+    planted(check)
+    repo.write({FILE: GOOD_MAP, "other.yaml": GOOD_MAP.replace("site", "other")}).run(*EVERY_FIX)
+    assert FILE.read_text() == GOOD_MAP
+    assert Path("other.yaml").read_text() == GOOD_MAP.replace("site", "xther")
+
+
 def test_a_fix_that_also_edits_a_file_that_was_not_given_is_left_out(repo, planted):
     def check(url_map, project):
         names = [each.node["name"] for each in project.all(type(url_map))]
