@@ -25,6 +25,8 @@ _UNSUPPORTED_ESCAPE = r"[bBCQEpP0-9]|x[^0-7]"
 _REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 # The anchors, which stand in a chain until their places have been checked.
 _START, _END = -1, -2
+# Building an automaton takes four stack frames for each group within another.
+_DEEPEST = 150
 
 
 class _UnsupportedError(Exception):
@@ -92,15 +94,13 @@ def _unanchored(chain: Chain, *, at_start: bool, at_end: bool) -> Chain:
     return tuple(kept)
 
 
-def _size(chain: Chain) -> int:
-    return sum(
-        1 if isinstance(part, int) else (part.most or part.least + 1) * _group_size(part)
-        for part in chain
-    )
-
-
-def _group_size(group: Repeat) -> int:
-    return 1 + sum(map(_size, group.options))
+def _size(part: int | Repeat, depth: int = 0) -> int:
+    if isinstance(part, int):
+        return 1
+    if depth > _DEEPEST:
+        raise _UnsupportedError
+    once = 1 + sum(_size(each, depth + 1) for option in part.options for each in option)
+    return once * (part.most or part.least + 1)
 
 
 @lru_cache(maxsize=16384)
@@ -115,7 +115,7 @@ def regex_language(pattern: str) -> Language | None:
         whole = _parse(re.finditer(_TOKEN, pattern), folds=False)
         chain = whole.options[0] if len(whole.options) == 1 else (whole,)
         chain = _unanchored(chain, at_start=True, at_end=True)
-        size = _size(chain)
+        size = sum(map(_size, chain))
     except (_UnsupportedError, RecursionError):
         return None
     if size > limits.REGEX_STATES:
