@@ -25,7 +25,7 @@ from trafficlint.queues.settings import (
     Setting,
     unknown_causes,
 )
-from trafficlint.tree import Unknown
+from trafficlint.tree import ABSENT, Text, Unknown
 from trafficlint.wording import duration
 
 STATE, RUNNING, PAUSED = "state", "running", "paused"
@@ -191,7 +191,7 @@ def _targets(queue: QueueSettings, others: Iterable[str]) -> dict[FieldPath, Fie
     return fields
 
 
-def _target_changes(old: QueueSettings, new: QueueSettings) -> list[Change]:
+def _target_changes(old: QueueSettings, new: QueueSettings) -> Iterator[Change]:
     others: tuple[str, ...] = ()
     if old.from_queue_yaml == new.from_queue_yaml:
         others = ("acl",) if new.from_queue_yaml else (_LOGGING, "tombstoneTtl")
@@ -201,37 +201,27 @@ def _target_changes(old: QueueSettings, new: QueueSettings) -> list[Change]:
     rest = LIVE if old.resource.origin.is_update else None
     spell = new.resource.origin.spell
     sides = FieldValues(before, _DEFAULTS, rest), FieldValues(after, _DEFAULTS)
-
-    def advice(field: str) -> tuple[str, ...]:
-        if field.startswith(field_name((_HTTP, "uriOverride"), spell)) or field == spell(_HTTP):
-            return (
-                ()
-                if new.resource.origin.reroutes_safely
-                else (_SAFE_ORDER.format(new.name or "the queue"),)
-            )
-        return (_CLEAR_TARGET,) if field.startswith(_APP_ENGINE) and drops_target(old, new) else ()
-
-    return [
-        each._replace(advice=advice(each.aspects[0]))
-        for each in field_changes(sides, (old.resource, new.resource))
-    ]
+    for change in field_changes(sides, (old.resource, new.resource)):
+        field = change.aspects[0]
+        is_url = field.startswith(field_name((_HTTP, "uriOverride"), spell))
+        if (is_url or field == spell(_HTTP)) and not new.resource.origin.reroutes_safely:
+            change = change._replace(advice=(_SAFE_ORDER.format(new.name or "the queue"),))
+        elif field.startswith(_APP_ENGINE) and drops_target(old, new):
+            change = change._replace(advice=(_CLEAR_TARGET,))
+        yield change
 
 
-def _open_mode(queue: QueueSettings) -> Unknown | None:
-    written = queue.node.fields.get("mode" if queue.from_queue_yaml else "type")
-    return None if written is None else written.unknown
+def _mode(queue: QueueSettings) -> Text:
+    written = queue.node.fields.get("mode" if queue.from_queue_yaml else "type", ABSENT)
+    return written.unknown or ("pull" if queue.is_pull else "push")
 
 
 def queue_changes(old: QueueSettings, new: QueueSettings) -> list[Change]:
     new = _applied(old, new)
-    changes, modes = [], (_open_mode(old), _open_mode(new))
-    if old.is_pull != new.is_pull:
-        was, now = ("pull" if queue.is_pull else "push" for queue in (old, new))
-        changes.append(Change(("mode",), was, now))
-    elif modes[0] != modes[1]:
-        was, now = (str(mode or ("pull" if new.is_pull else "push")) for mode in modes)
-        causes = [str(mode) for mode in modes if mode]
-        changes.append(Change(("mode",), was, now, depends_on(causes)))
+    changes, was, now = [], _mode(old), _mode(new)
+    if was != now:
+        causes = [str(mode) for mode in (was, now) if isinstance(mode, Unknown)]
+        changes.append(Change(("mode",), str(was), str(now), depends_on(causes)))
     # In queue.yaml the state comes from the rate, which has a line of its own.
     doubt = _doubt(old.paused, new.paused)
     if doubt == "" or (doubt and not (old.from_queue_yaml or new.from_queue_yaml)):
