@@ -7,7 +7,7 @@ from trafficlint.analysis.replays import ReplayBudget
 from trafficlint.analysis.sets.axes import before
 from trafficlint.analysis.sets.hosts import (
     destination,
-    hosts_where,
+    hosts_to,
     sample_hosts,
     with_hosts_as_written,
 )
@@ -37,11 +37,8 @@ class Entrances:
 
     def hosts(self, target: VirtualHost) -> Hosts:
         """Any host will do for a virtual host that none is known to lead to."""
-        if target not in self.host_of:
-            return Hosts()
-        return hosts_where(
-            [self.table], self.host_of[target], lambda host: destination(self.table, host) is target
-        )
+        example = self.host_of.get(target)
+        return hosts_to({self.table: target}, example) if example else Hosts()
 
     def example(self, route: Route) -> Request | None:
         host = route.virtual_host

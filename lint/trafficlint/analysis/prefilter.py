@@ -51,12 +51,10 @@ class _MatchIndex:
         prefixes = {start[:length] for length in self._lengths} | {start + _END}
         return [self._needs[prefix] for prefix in prefixes if prefix in self._needs]
 
-    def _has_longer(self, start: str) -> bool:
-        at = bisect_left(self._starts, start)
-        return at < len(self._starts) and self._starts[at].startswith(start)
-
     def overlaps(self, start: str) -> bool:
-        return self._has_longer(start) or bool(self._above(start))
+        at = bisect_left(self._starts, start)
+        has_longer = at < len(self._starts) and self._starts[at].startswith(start)
+        return has_longer or bool(self._above(start))
 
     def may_cover(self, match: Match, start: str) -> bool:
         if match.path.operator is Operator.REGEX or match.path.unknown:

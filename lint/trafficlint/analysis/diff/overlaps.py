@@ -11,32 +11,31 @@ from trafficlint.routing.request import Request
 from trafficlint.sequences import grouped
 
 
-class Overlaps:
+class Overlaps(Space):
     """Two lists of match rules, in each of which the first that holds wins."""
 
     def __init__(
         self, old: Sequence[Match], new: Sequence[Match], hosts: Hosts, profile: Profile
     ) -> None:
-        self._space = Space([*old, *new], hosts, profile, trusts_names=True)
-        self.is_exact = self._space.is_exact
+        super().__init__([*old, *new], hosts, profile, trusts_names=True)
         self._old_ways = len(old)
-        self._old_boxes = sum(owner < len(old) for owner in self._space.owners)
+        self._old_boxes = sum(owner < len(old) for owner in self.owners)
 
     def candidates(self) -> Iterator[tuple[int, int]]:
         """An old and a new box that overlap, unless a copy of one is tried before the other.
 
         So rules that both sides have in the same order cost one pair each, however they overlap.
         """
-        space, split = self._space, self._old_boxes
-        keys = [frozenset(zip(box, map(keyed, box.values()), strict=True)) for box in space.boxes]
+        split = self._old_boxes
+        keys = [frozenset(zip(box, map(keyed, box.values()), strict=True)) for box in self.boxes]
         copies = grouped((keys[index], index) for index in range(split, len(keys)))
-        remaining, seen = space.everything & ~before(split), set()
+        remaining, seen = self.everything & ~before(split), set()
         for index, key in enumerate(keys[:split]):
             if key in seen:
                 continue
             seen.add(key)
             own = copies.get(key, [])
-            others = space.meeting(index) & remaining
+            others = self.meeting(index) & remaining
             if own:
                 others &= before(own[0] + 1)
             yield from ((index, other) for other in bits(others))
@@ -45,9 +44,9 @@ class Overlaps:
 
     def positions(self, old: int, new: int) -> tuple[int, int]:
         """Where the boxes' match rules are in the two lists."""
-        return self._space.owners[old], self._space.owners[new] - self._old_ways
+        return self.owners[old], self.owners[new] - self._old_ways
 
     def request(self, old: int, new: int) -> Request | None:
         """One for which both boxes are the first on their sides. May raise TooHardError."""
         earlier = before(old) | (before(new) & ~before(self._old_boxes))
-        return self._space.find([old, new], earlier)
+        return self.find([old, new], earlier)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trafficlint import limits
 from trafficlint.analysis.diff import behaviour
-from trafficlint.analysis.diff.behaviour import URL, Behaviours, Contrast
+from trafficlint.analysis.diff.behaviour import URL, Behaviour, Behaviours, Contrast
 from trafficlint.analysis.diff.changes import (
     Change,
     RouteCase,
@@ -20,7 +20,7 @@ from trafficlint.analysis.replays import ReplayBudget
 from trafficlint.analysis.sets.hosts import (
     Destination,
     destination,
-    hosts_where,
+    hosts_to,
     sample_hosts,
     with_hosts_as_written,
 )
@@ -30,7 +30,7 @@ from trafficlint.routing.describe import amount_text, match_text, way_text
 from trafficlint.routing.effect import unknowns_in
 from trafficlint.routing.matching import judge
 from trafficlint.routing.request import Request
-from trafficlint.routing.router import Selection, select
+from trafficlint.routing.router import select
 from trafficlint.routing.table import Route, Table, VirtualHost
 from trafficlint.tree import Unknown
 from trafficlint.wording import percent, series
@@ -67,10 +67,6 @@ class _Alternative(NamedTuple):
             path = path._replace(operand=path.operand.holding(path.text))
         return RouteLabel(way_text(route, match), place, match_text(match._replace(path=path)))
 
-    def is_taken(self, selection: Selection) -> bool:
-        is_same = selection.route is self.route and selection.match is self.rule_match
-        return is_same and not selection.depends_on
-
     @property
     def has_one_path(self) -> bool:
         path = self.match.path
@@ -102,12 +98,10 @@ class _Comparison:
         self._replays = ReplayBudget()
         self.patterns = (*dict.fromkeys(samples.values()),)
 
-    def run(self, was: VirtualHost | None, now: VirtualHost | None) -> Iterator[_Found | Change]:
+    def run(self, was: VirtualHost | None, now: VirtualHost | None) -> Iterator[_Found]:
         old, new = self.old, self.new
         olds, news = _alternatives(old, was), _alternatives(new, now)
-        hosts = hosts_where(
-            [old, new], self.hosts[0], lambda host: _destinations(old, new, host) == (was, now)
-        )
+        hosts = hosts_to({old: was, new: now}, self.hosts[0])
         overlaps = Overlaps([e.match for e in olds], [e.match for e in news], hosts, new.profile)
         budget = limits.ANALYSIS_STEPS + 2 * _SEARCH_COST * (len(olds) + len(news))
         pairs_seen: set[tuple[int, int]] = set()
@@ -156,9 +150,10 @@ class _Comparison:
             return _TOO_MANY
         for entry, table in ((before, self.old), (after, self.new)):
             selection = select(table, request)
-            if not entry.is_taken(selection):
-                unknown = selection.depends_on
-                return depends_on(unknown.holes) if unknown else _TOO_HARD
+            if selection.depends_on:
+                return depends_on(selection.depends_on.holes)
+            if selection.route is not entry.route or selection.match is not entry.rule_match:
+                return _TOO_HARD
         return ""
 
     def _confirmed(
@@ -213,25 +208,21 @@ def _unlisted(*entries: _Alternative) -> tuple[str, ...]:
     return (*dict.fromkeys(hole for unknown in unknowns for hole in unknown.holes),)
 
 
-def _destinations(old: Table, new: Table, host: str) -> tuple[Destination, Destination]:
-    return destination(old, host), destination(new, host)
-
-
-def _undecided(hosts: tuple[str, ...], doubt: str) -> Change:
-    nowhere = RouteLabel("", None)
-    return Change(("routing",), "", "", doubt, cases=[RouteCase(hosts, nowhere, nowhere, None)])
+def _undecided(hosts: tuple[str, ...], doubt: str) -> _Found:
+    nothing, nowhere = Behaviour(None), RouteLabel("", None)
+    return _Found(Contrast(nothing, nothing, [], doubt), RouteCase(hosts, nowhere, nowhere, None))
 
 
 def _unknown_hosts(table: Table) -> set[Unknown]:
     return {unknown for _, unknown in table.unknown_hosts}
 
 
-def _findings(old: Table, new: Table) -> Iterator[_Found | Change]:
+def _findings(old: Table, new: Table) -> Iterator[_Found]:
     behaviours = Behaviours()
     classes: dict[tuple[Destination, Destination], dict[str, str]] = defaultdict(dict)
     for profile in dict.fromkeys((old.profile, new.profile)):
         for host, pattern in sample_hosts([old, new], profile).items():
-            classes[_destinations(old, new, host)][host] = pattern
+            classes[destination(old, host), destination(new, host)][host] = pattern
     for (was, now), samples in classes.items():
         if isinstance(was, Unknown) or isinstance(now, Unknown):
             holes = [hole for each in unknowns_in((was, now)) for hole in each.holes]
@@ -257,25 +248,21 @@ def route_changes(old: Table, new: Table) -> list[Change]:
     shared = {u for u in _unknown_hosts(old) & _unknown_hosts(new) if not u.invalid}
     before, after = with_hosts_as_written(old, shared), with_hosts_as_written(new, shared)
     groups: dict[Change, tuple[Change, list[RouteCase]]] = {}
-    for found in _findings(before, after):
-        if isinstance(found, Change):
-            change = shown = found._replace(cases=())
-            case = found.cases[0]
-        else:
-            (was, now, fields, doubt), case, urls = found
-            fields = fields or [behaviour.TARGET]
-            change = shown = Change(
-                behaviour.aspect_names(fields, was, now),
-                behaviour.phrase(fields, was, now, new.profile),
-                behaviour.phrase(fields, now, was, new.profile),
-                doubt,
-                (*_advice(found.contrast),),
+    for contrast, case, urls in _findings(before, after):
+        was, now, fields, doubt = contrast
+        fields = fields or [behaviour.TARGET]
+        change = shown = Change(
+            behaviour.aspect_names(fields, was, now) if was.route or now.route else ("routing",),
+            behaviour.phrase(fields, was, now, new.profile),
+            behaviour.phrase(fields, now, was, new.profile),
+            doubt,
+            (*_advice(contrast),),
+        )
+        if doubt and change.before == change.after:
+            shown = change._replace(before="", after="")
+        elif urls:
+            shown = change._replace(
+                before=f"{change.before} ({urls[0]})", after=f"{change.after} ({urls[1]})"
             )
-            if doubt and change.before == change.after:
-                shown = change._replace(before="", after="")
-            elif urls:
-                shown = change._replace(
-                    before=f"{change.before} ({urls[0]})", after=f"{change.after} ({urls[1]})"
-                )
         groups.setdefault(change, (shown, []))[1].append(case)
     return [shown._replace(cases=cases) for shown, cases in groups.values()]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from trafficlint.model import patterns
 from trafficlint.model.condition import PREFIX_PATHS, Condition, Match
 from trafficlint.routing import urls
-from trafficlint.routing.effect import Effect, Rewrite
+from trafficlint.routing.effect import Effect
 from trafficlint.routing.request import Request
 from trafficlint.tree import Text, Unknown
 
@@ -57,22 +57,19 @@ def _by_template(template: Text, path: Condition | None) -> Hashable:
     return "fill", (*taken,), (*given,)
 
 
-def _of_rewrite(rewrite: Rewrite, match: Match | None) -> Hashable:
-    if rewrite.prefix:
-        return _by_prefix(rewrite.prefix, match)
-    if rewrite.template:
-        return _by_template(rewrite.template, match and match.path)
-    return rewrite.regex or _KEPT
-
-
 def url_form(effect: Effect, match: Match | None) -> UrlForm:
     """`match` is the way into a rule, and None for a default."""
     if redirect := effect.redirect:
         path = _by_prefix(redirect.prefix, match) if redirect.prefix else _KEPT
         path = ("set", redirect.path) if redirect.path else path
         return UrlForm(redirect.host, path, redirect.https, redirect.strips_query, redirect.port)
-    rewrite = effect.rewrite
-    return UrlForm(rewrite.host, _of_rewrite(rewrite, match)) if rewrite else UrlForm()
+    if not (rewrite := effect.rewrite):
+        return UrlForm()
+    if rewrite.prefix:
+        return UrlForm(rewrite.host, _by_prefix(rewrite.prefix, match))
+    if rewrite.template:
+        return UrlForm(rewrite.host, _by_template(rewrite.template, match and match.path))
+    return UrlForm(rewrite.host, rewrite.regex or _KEPT)
 
 
 def url_for(effect: Effect, match: Match | None, request: Request) -> Text:

@@ -1,6 +1,6 @@
 """The hosts that stand for all others before a table."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count
 
 from trafficlint.analysis.sets.languages import (
@@ -80,8 +80,11 @@ def _across_ports(samples: Collection[str], patterns: list[str]) -> Iterator[str
             yield from (host + port for host in bare if host.lower().endswith(name[1:].lower()))
 
 
-def hosts_where(tables: Sequence[Table], example: str, admits: Callable[[str], bool]) -> Hosts:
-    """For rules that test the host as a header."""
+def hosts_to(targets: dict[Table, Destination], example: str) -> Hosts:
+    """Those that lead to each table's target, for rules that test the host as a header."""
+
+    def admits(host: str) -> bool:
+        return all(destination(table, host) == target for table, target in targets.items())
 
     def languages() -> list[Language]:
         port = (bit_of(":"), repeated(DIGIT, 1))
@@ -89,7 +92,7 @@ def hosts_where(tables: Sequence[Table], example: str, admits: Callable[[str], b
             Language("", (repeated(EVERY_CHARACTER, 1), *spelt(pattern[1:], folds=True)))
             if pattern.startswith("*")
             else Language(pattern, folds=True)
-            for pattern in _patterns(tables)
+            for pattern in _patterns([*targets])
         ]
         return plain + [each._replace(tail=(*each.tail, *port)) for each in plain]
 

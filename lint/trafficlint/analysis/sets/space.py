@@ -5,8 +5,9 @@ that it tests. Sets of boxes are bit masks too, numbered in the order given.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import islice
 
 from trafficlint import limits
@@ -63,10 +64,9 @@ class Space:
             for constraint in constraints:
                 if isinstance(constraint, Test):
                     tests[constraint.subject][constraint] = None
-        self._given_up: dict[Test, list[Constraint]] = {}
-        # By question: the pattern that it stands for, and a value that passes it.
-        self._patterns: dict[Hashable, tuple[Subject, Language]] = {}
-        self._samples: dict[Hashable, dict[Subject, str | None]] = {}
+        self._given_up: dict[Constraint, list[Constraint]] = {}
+        # By a question that stands for a pattern: gives a value that passes it.
+        self._samples: dict[Hashable, Callable[[], dict[Subject, str | None]]] = {}
         self._axes: dict[Hashable, Axis] = {s: self._axis(s, [*tests[s]]) for s in tests}
         boxes = [(owner, self._box(constraints)) for owner, constraints in options]
         self.owners = [owner for owner, box in boxes if all(box.values())]
@@ -94,14 +94,12 @@ class Space:
         if test.language:
             head = test.language if keeps_head else Language("")
             self._given_up[test] = as_opaque(test, test.language, head)
-            self._patterns[test.subject, test.language] = (test.subject, test.language)
+            question = test.subject, test.language
+            self._samples[question] = cache(partial(self._sample, *question))
 
     def _box(self, constraints: list[Constraint]) -> Box:
         if self._given_up:
-            swaps = (
-                self._given_up.get(c, [c]) if isinstance(c, Test) else [c] for c in constraints
-            )
-            constraints = [constraint for swap in swaps for constraint in swap]
+            constraints = [c for each in constraints for c in self._given_up.get(each, [each])]
         box: Box = {}
         for constraint in constraints:
             if isinstance(constraint, OpaquePredicate):
@@ -137,11 +135,8 @@ class Space:
                     exceptions[value] |= boxes
             self._holders[key] = (usual, exceptions)
         self._meeting: dict[Hashable, int] = {}
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether every condition was worked out, so that a request found is sure to fit."""
-        return all(isinstance(key, Subject) for key in self._holders)
+        # Whether every condition was worked out, so that a request found is sure to fit.
+        self.is_exact = all(isinstance(key, Subject) for key in users)
 
     def _holding(self, key: Hashable, value: int) -> int:
         usual, exceptions = self._holders[key]
@@ -230,10 +225,8 @@ class Space:
             if isinstance(key, Subject):
                 values[key] = self._axes[key].values[lowest(mask)]
         for key, mask in region.items():
-            if mask == _YES and key in self._patterns:
-                if key not in self._samples:
-                    self._samples[key] = self._sample(*self._patterns[key])
-                values |= self._samples[key]
+            if mask == _YES and key in self._samples:
+                values |= self._samples[key]()
         present = {subject: value for subject, value in values.items() if value is not None}
         return request_with(present, self._hosts.example, self._profile)
 
