@@ -7,13 +7,9 @@ from trafficlint.checks.rule import Rule
 from trafficlint.kinds import KINDS
 
 
-def rules_of_group(group: str) -> list[Rule]:
-    rules: list[Rule] = import_module(f"{__name__}.{group}").RULES
-    return rules
-
-
 @cache
 def rules_for(kind: str) -> list[Rule]:
     declared = KINDS[kind]
-    rules = (rule for group in declared.rule_groups for rule in rules_of_group(group))
+    groups = (import_module(f"{__name__}.{group}") for group in declared.rule_groups)
+    rules = (rule for group in groups for rule in group.RULES)
     return sorted((r for r in rules if issubclass(declared, r.kinds)), key=lambda r: r.name)

@@ -35,8 +35,6 @@ class Needs(NamedTuple):
     other: str
     values: str
     severity: Severity = Severity.ERROR
-    # What `other` is when it is left out, if that is the same in every dialect.
-    default: str | None = None
 
 
 class Excludes(NamedTuple):
@@ -55,6 +53,14 @@ def _table(*rows: Needs | Excludes) -> Dependencies:
     return grouped((path.partition(".")[0], (path, row)) for path, row in paths)
 
 
+# What a field is when it is left out, if that is the same in every dialect.
+_WHEN_ABSENT = {
+    "externalManagedBackendBucketMigrationState": "not set",
+    "externalManagedMigrationState": "not set",
+    "logConfig.optionalMode": "EXCLUDE_ALL_OPTIONAL",
+    "sessionAffinity": "NONE",
+    "subsetting.policy": "NONE",
+}
 _WARNING, _NOTE = Severity.WARNING, Severity.NOTE
 _SERVICE = _table(
     Excludes(
@@ -74,28 +80,18 @@ _SERVICE = _table(
     Needs("securitySettings.clientTlsPolicy", SCHEME, MESH_SCHEME, _WARNING),
     Needs("securitySettings.subjectAltNames", SCHEME, MESH_SCHEME, _WARNING),
     Needs("subsetting.subsetSize", SCHEME, f"INTERNAL_MANAGED {MESH_SCHEME}"),
-    Needs(
-        "subsetting.subsetSize", "subsetting.policy", "CONSISTENT_HASH_SUBSETTING", default="NONE"
-    ),
+    Needs("subsetting.subsetSize", "subsetting.policy", "CONSISTENT_HASH_SUBSETTING"),
     Needs("externalManagedMigrationTestingPercentage", SCHEME, "EXTERNAL"),
     Needs(
         "externalManagedMigrationTestingPercentage",
         "externalManagedMigrationState",
         "TEST_BY_PERCENTAGE",
-        default="not set",
     ),
     Needs("tlsSettings", "protocol", "SSL HTTPS HTTP2"),
     Needs("logConfig.optionalMode logConfig.optionalFields", "logConfig.enable", "true", _WARNING),
-    Needs(
-        "logConfig.optionalFields",
-        "logConfig.optionalMode",
-        "CUSTOM",
-        default="EXCLUDE_ALL_OPTIONAL",
-    ),
-    Needs(
-        "strongSessionAffinityCookie", "sessionAffinity", "STRONG_COOKIE_AFFINITY", _NOTE, "NONE"
-    ),
-    Needs("affinityCookieTtlSec", "sessionAffinity", "GENERATED_COOKIE HTTP_COOKIE", _NOTE, "NONE"),
+    Needs("logConfig.optionalFields", "logConfig.optionalMode", "CUSTOM"),
+    Needs("strongSessionAffinityCookie", "sessionAffinity", "STRONG_COOKIE_AFFINITY", _NOTE),
+    Needs("affinityCookieTtlSec", "sessionAffinity", "GENERATED_COOKIE HTTP_COOKIE", _NOTE),
 )
 _BACKEND = _table(
     Needs(
@@ -119,7 +115,6 @@ _FORWARDING_RULE = _table(
         "externalManagedBackendBucketMigrationTestingPercentage",
         "externalManagedBackendBucketMigrationState",
         "TEST_BY_PERCENTAGE",
-        default="not set",
     ),
 )
 _HEALTH_CHECK = _table(
@@ -145,11 +140,11 @@ _TABLES: dict[type[ComputeResource], Dependencies] = {
 }
 
 
-def _unmet(path: str, field: Node, need: Needs, holder: Node) -> Finding | None:
-    other, values = field_at(holder, need.other), need.values.split()
+def _unmet(path: str, field: Node, need: Needs, other: Node) -> Finding | None:
+    values = need.values.split()
     actual = other.text if other.flag is None else str(other.flag).lower()
     if other.absent:
-        actual = need.default
+        actual = _WHEN_ABSENT.get(need.other)
     if other.unknown and all(map(other.is_other_than, values)):
         actual = str(other.unknown)
     if actual is None or actual in values:
@@ -164,13 +159,6 @@ def _unmet(path: str, field: Node, need: Needs, holder: Node) -> Finding | None:
     )
 
 
-def _excluded(field: Node, row: Excludes, holder: Node) -> Finding | None:
-    other = field_at(holder, row.other)
-    if not is_active(other):
-        return None
-    return barred(field, f"together with `{row.other}`", "keep one", [(other, "the other")])
-
-
 def _broken(holder: Node, table: Dependencies) -> list[Finding]:
     """At most one finding for each field."""
     findings: dict[str, Finding] = {}
@@ -178,12 +166,12 @@ def _broken(holder: Node, table: Dependencies) -> list[Finding]:
         field = field_at(holder, path)
         if path in findings or not is_active(field) or field.value == DEFAULTS.get(path):
             continue
-        if isinstance(row, Needs):
-            finding = _unmet(path, field, row, holder)
-        else:
-            finding = _excluded(field, row, holder)
-        if finding:
+        other = field_at(holder, row.other)
+        if isinstance(row, Needs) and (finding := _unmet(path, field, row, other)):
             findings[path] = finding
+        elif isinstance(row, Excludes) and is_active(other):
+            where = f"together with `{row.other}`"
+            findings[path] = barred(field, where, "keep one", [(other, "the other")])
     return [*findings.values()]
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from trafficlint.edits import remove_field, replace_text
-from trafficlint.finding import Finding, found
+from trafficlint.finding import Finding, Severity, found
 from trafficlint.sequences import repeats
 from trafficlint.tree import Node, Unknown
 from trafficlint.wording import quote, series
@@ -15,6 +15,7 @@ MAY_REFUSE = "Google may refuse this"
 ONLY_ONE = "Google allows only one of them"
 
 refused = partial(found, label=REFUSED)
+may_be_refused = partial(found, label=MAY_REFUSE, at_most=Severity.WARNING)
 
 
 class Fault(NamedTuple):

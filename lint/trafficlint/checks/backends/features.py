@@ -12,27 +12,11 @@ from trafficlint.model.project import Project
 from trafficlint.platforms.placement import Placement, placement_of_service
 from trafficlint.platforms.profile import Profile
 from trafficlint.platforms.service_defaults import DEFAULTS, field_at
-from trafficlint.platforms.support import Support, is_tabled, shortfalls, works_on
+from trafficlint.platforms.support import Support, features, is_tabled, shortfalls, works_on
 from trafficlint.tree import Node
 from trafficlint.wording import series
 
 _COOKIES = ("consistentHash.httpCookie", "affinityCookieTtlSec", "strongSessionAffinityCookie")
-# Rows of the support table. A block comes before its fields, which it then speaks for.
-_FEATURES = (
-    "circuitBreakers",
-    "circuitBreakers.maxConnections",
-    "circuitBreakers.maxPendingRequests",
-    "circuitBreakers.maxRequestsPerConnection",
-    "circuitBreakers.maxRetries",
-    "outlierDetection",
-    "localityLbPolicy",
-    "localityLbPolicies",
-    "consistentHash",
-    *_COOKIES,
-    "maxStreamDuration",
-    "timeoutSec",
-    "enableCDN",
-)
 # Terraform fills these in, so they also show in plans and in exports.
 _PROVIDER_DEFAULTS = {
     "circuitBreakers.maxConnections": 1024,
@@ -46,7 +30,8 @@ _INSTEAD = {"timeoutSec": "delete it, and cap calls with `maxStreamDuration`"}
 @cache
 def _lacked_by(profile: Profile) -> list[tuple[str, str, Support]]:
     """Each feature that the platform lacks, with the top-level field that holds it."""
-    verdicts = ((path, profile.lacking(path)) for path in _FEATURES)
+    # The table has a block before its fields, which it then speaks for.
+    verdicts = ((path, profile.lacking(path)) for path in features())
     return [(path, path.partition(".")[0], verdict) for path, verdict in verdicts if verdict]
 
 

@@ -20,12 +20,6 @@ from trafficlint.wording import quote, series
 _NOT_GROUPS = ("instanceGroupManagers", "instanceTemplates", "instances", "services", "targetPools")
 # The reference names only the first. The provider's own sample uses the second.
 _HA_ENDPOINTS = ("GCE_VM_IP", "GCE_VM_IP_DEDICATED_BACKEND")
-_BY_SUCCESS_RATE = (
-    "enforcingSuccessRate",
-    "successRateMinimumHosts",
-    "successRateRequestVolume",
-    "successRateStdevFactor",
-)
 
 
 class GroupType(StrEnum):
@@ -89,21 +83,18 @@ def invalid_backend_group(service: BackendService, project: Project) -> Iterator
     yield from _stray_leader(service, groups)
     for group in groups:
         node, collection = group.node["group"], group.reference.collection
+        help = "name an instance group or a network endpoint group"
         # The beta API takes `service` in place of `group`.
         if is_unset(node) and is_unset(group.node["service"]):
-            help = "name an instance group or a network endpoint group"
             yield refused(node or group.node, "a backend has no `group`", help=help)
         elif collection == "instanceGroupManagers" and ".instance_group_urls" in str(node.value):
             message = "a node pool's `instance_group_urls` are managers, which cannot be backends"
             yield refused(node, message, help="use `managed_instance_group_urls`")
         elif collection in _NOT_GROUPS and group.reference.scope:
-            yield refused(
-                node,
-                f"{quote(group.reference.name)} is in {collection}, which cannot be a backend",
-                help="name the manager's instance group, which is in instanceGroups"
-                if collection == "instanceGroupManagers"
-                else "name an instance group or a network endpoint group",
-            )
+            if collection == "instanceGroupManagers":
+                help = "name the manager's instance group, which is in instanceGroups"
+            message = f"{quote(group.reference.name)} is in {collection}, which cannot be a backend"
+            yield refused(node, message, help=help)
 
 
 def _stray_leader(service: BackendService, groups: list[BackendGroup]) -> Iterator[Finding]:
@@ -212,9 +203,9 @@ def _success_rate_settings(service: BackendService, serverless: BackendGroup) ->
     # The classic load balancer has no outlier detection, which is then the only finding.
     if service.is_snapshot or service.scheme == "EXTERNAL":
         return
-    for key in _BY_SUCCESS_RATE:
-        node = service.node["outlierDetection"][key]
-        if node.integer not in (None, 0, DEFAULTS[f"outlierDetection.{key}"]):
+    for key, node in service.node["outlierDetection"].fields.items():
+        default = DEFAULTS.get(f"outlierDetection.{key}")
+        if "successrate" in key.lower() and node.integer not in (None, 0, default):
             yield found(
                 node.key_span,
                 f"`{key}` is not supported on a service with {serverless.type}",

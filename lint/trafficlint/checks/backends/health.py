@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trafficlint.checks.backends.groups import GroupType, groups_of
-from trafficlint.checks.fields import MAY_REFUSE, barred, is_set, is_unset, refused, too_many
+from trafficlint.checks.fields import barred, is_set, is_unset, may_be_refused, refused, too_many
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.backend_service import BackendService
@@ -73,13 +73,11 @@ def unsuitable_health_check(service: BackendService, project: Project) -> Iterat
             )
         others = _blocks(check.node, "TCP", "SSL", "GRPC", "GRPC_WITH_TLS")
         if policy.text == "WEIGHTED_MAGLEV" and others:
-            yield found(
+            yield may_be_refused(
                 node,
                 f"WEIGHTED_MAGLEV reads weights from HTTP, which {check.title} does not speak",
-                label=MAY_REFUSE,
                 related=[(block, "the check") for block in others],
                 help="use an HTTP health check",
-                at_most=Severity.WARNING,
             )
 
 
@@ -119,25 +117,16 @@ def invalid_health_check(check: HealthCheck, project: Project) -> Iterator[Findi
 
 
 def _request_faults(check: HealthCheck, block: Node) -> Iterator[Finding]:
-    is_named = block["portSpecification"].text == "USE_NAMED_PORT"
-    if is_named and is_unset(block["portName"]):
-        is_provider = check.origin.traits.fills_defaults
-        yield found(
-            block["portSpecification"],
-            "USE_NAMED_PORT needs a `portName`",
-            label="Terraform refuses this" if is_provider else MAY_REFUSE,
-            help="set it, or use USE_SERVING_PORT",
-            at_most=Severity.ERROR if is_provider else Severity.WARNING,
-        )
-    path = block["requestPath"]
+    specification, path = block["portSpecification"], block["requestPath"]
+    if specification.text == "USE_NAMED_PORT" and is_unset(block["portName"]):
+        message, help = "USE_NAMED_PORT needs a `portName`", "set it, or use USE_SERVING_PORT"
+        if check.origin.traits.fills_defaults:
+            yield found(specification, message, label="Terraform refuses this", help=help)
+        else:
+            yield may_be_refused(specification, message, help=help)
     if path.text and not path.text.startswith("/"):
-        yield found(
-            path,
-            f"`requestPath` is {quote(path.text)}, which does not start with /",
-            label=MAY_REFUSE,
-            help="write the path alone, such as /healthz",
-            at_most=Severity.WARNING,
-        )
+        message = f"`requestPath` is {quote(path.text)}, which does not start with /"
+        yield may_be_refused(path, message, help="write the path alone, such as /healthz")
 
 
 def _seconds(node: Node) -> int | None:

@@ -12,12 +12,6 @@ from trafficlint.platforms.placement import placement_of_service
 from trafficlint.platforms.service_defaults import DEFAULTS
 from trafficlint.wording import count
 
-_CONSECUTIVE = (
-    "consecutiveErrors",
-    "enforcingConsecutiveErrors",
-    "consecutiveGatewayFailure",
-    "enforcingConsecutiveGatewayFailure",
-)
 _CHANCES = (
     "enforcingSuccessRate",
     "enforcingConsecutiveErrors",
@@ -36,7 +30,7 @@ def proxyless_outlier_field(service: BackendService, project: Project) -> Iterat
     fields = service.node["outlierDetection"].fields
     # A tool's default has no key in the file, and there is nothing to delete.
     fields = {key: node for key, node in fields.items() if node.key_end > node.key_start}
-    ignored = [node for key, node in fields.items() if key in _CONSECUTIVE and node]
+    ignored = [node for key, node in fields.items() if "consecutive" in key.lower() and node]
     if not (ignored and (placement := placement_of_service(service, project)).is_proxyless):
         return
     for node in ignored:
@@ -89,7 +83,6 @@ def _too_few_endpoints(service: BackendService, project: Project) -> Iterator[Fi
     sizes = [group.node["size"].integer if group else None for group in groups]
     is_known = all(sizes) and all(service.node["backends"].items)
     endpoints = sum(filter(None, sizes)) if is_known else 0
-    at = block["successRateMinimumHosts"] or block["successRateStdevFactor"] or block
     if 0 < endpoints < needed:
         message = f"{service.title} has {count(endpoints, 'endpoint')}"
     elif needed > minimum and not endpoints:
@@ -97,7 +90,7 @@ def _too_few_endpoints(service: BackendService, project: Project) -> Iterator[Fi
     else:
         return
     yield found(
-        at,
+        block["successRateMinimumHosts"] or block["successRateStdevFactor"] or block,
         f"{message}, but ejection by success rate needs at least {needed:,}",
         label=f"with a `successRateStdevFactor` of {factor}, a smaller pool keeps even a dead one",
         help="run more endpoints, or lower `successRateStdevFactor` and `successRateMinimumHosts`",

@@ -119,11 +119,10 @@ def ineffective_affinity(service: BackendService, project: Project) -> Iterator[
     # Classic and passthrough load balancers keep affinity without a hashing policy.
     if not (placement.candidates and placement.profile.has_balancing_policies):
         return
+    size = hashing["minimumRingSize"]
     if fault := next(_affinity_faults(service, kind, placement.is_proxyless), None):
         yield fault
-        return
-    size = hashing["minimumRingSize"]
-    if placement.is_proxyless and (size.integer or 0) > _LARGEST_RING:
+    elif placement.is_proxyless and (size.integer or 0) > _LARGEST_RING:
         yield found(
             size,
             f"`minimumRingSize` is {size.integer:,}, above gRPC's limit of {_LARGEST_RING:,}",

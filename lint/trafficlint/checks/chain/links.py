@@ -10,7 +10,7 @@ from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.forwarding_rule import ForwardingRule
 from trafficlint.kinds.target_proxy import TargetProxy
 from trafficlint.kinds.url_map import UrlMap
-from trafficlint.model.project import Project, once_per_project, per_project
+from trafficlint.model.project import Project, per_project
 from trafficlint.model.reference import reference_in
 from trafficlint.model.resource import ComputeResource
 from trafficlint.platforms.placement import placement_of_map
@@ -71,11 +71,6 @@ def _by_shortening(services: Iterable[BackendService]) -> dict[str, list[Backend
     return grouped((shorter, each) for each in named for shorter in _shortenings(each.name))
 
 
-@once_per_project
-def _all_by_shortening(project: Project) -> dict[str, list[BackendService]]:
-    return _by_shortening(project.all(BackendService))
-
-
 def _is_typo(name: str, other: str) -> bool:
     """One letter swapped, added, lost or changed, but not one that tells siblings apart."""
     if re.findall(r"\d+", name) != re.findall(r"\d+", other):
@@ -98,7 +93,8 @@ def _near_misses(name: str, project: Project) -> list[BackendService]:
     first = project.mentioning(BackendService, name[:middle])
     second = project.mentioning(BackendService, name[middle + 1 :])
     if first is None or second is None:
-        index = _all_by_shortening(project)
+        services = project.all(BackendService)
+        index = project.remember(_by_shortening, lambda: _by_shortening(services))
     else:
         index = _by_shortening([*first, *second])
     shared = sorted(index.keys() & _shortenings(name)) if index else []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from trafficlint.checks.fields import is_unset
 from trafficlint.checks.rule import rule
@@ -28,25 +29,16 @@ def grpc_proxy_backend(service: BackendService, project: Project) -> Iterator[Fi
         return
     related = [(proxies[0].node["urlMap"], "a target gRPC proxy reaches it through this map")]
     label = "Google refuses this behind a target gRPC proxy"
+    unfit = partial(found, label=label, related=related)
     for key, wanted in (("protocol", "GRPC"), ("loadBalancingScheme", MESH_SCHEME)):
         node = service.node[key]
         if node.absent or node.is_other_than(wanted):
-            yield found(
-                node or service.node,
-                f"`{key}` of {service.title} is {node.text or f'not set to {wanted}'}",
-                label=label,
-                related=related,
-                help=f"set it to {wanted}",
-                fix=replace_text(node, wanted),
-            )
+            message = f"`{key}` of {service.title} is {node.text or f'not set to {wanted}'}"
+            fix = replace_text(node, wanted)
+            yield unfit(node or service.node, message, help=f"set it to {wanted}", fix=fix)
     if service.identity.scope == "regions":
-        yield found(
-            service.node["region"] or service.node,
-            f"{service.title} is regional",
-            label=label,
-            related=related,
-            help="use a global backend service",
-        )
+        at = service.node["region"] or service.node
+        yield unfit(at, f"{service.title} is regional", help="use a global backend service")
 
 
 @rule(TargetProxy)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from trafficlint.checks.rule import rule
 from trafficlint.finding import Finding, found
+from trafficlint.kinds import KINDS
 from trafficlint.kinds.backend_service import BackendService
 from trafficlint.kinds.forwarding_rule import ForwardingRule
 from trafficlint.kinds.target_proxy import TargetProxy
@@ -16,13 +17,8 @@ from trafficlint.tree import Node
 from trafficlint.wording import quote
 
 _GROUPS = ("instanceGroups", "networkEndpointGroups")
-_NOUNS = {
-    "backendServices": "backend service",
-    "healthChecks": "health check",
-    "instanceGroups": "instance group",
-    "networkEndpointGroups": "network endpoint group",
-    "urlMaps": "URL map",
-} | dict.fromkeys(TargetProxy.collections, "target proxy")
+_NOUNS = {name: kind.noun for kind in KINDS.values() for name in kind.collections}
+_NOUNS["instanceGroups"] = "instance group"
 
 
 def _region(reference: Reference) -> str | None:

@@ -150,13 +150,10 @@ def _ports(forwarding: ForwardingRule) -> list[range]:
     return [forwarding.ports] if forwarding.ports else singles
 
 
-def _protocol(forwarding: ForwardingRule) -> str | None:
-    node = forwarding.node["IPProtocol"]
-    return "TCP" if node.absent else node.text
-
-
 def _overlap(one: ForwardingRule, other: ForwardingRule) -> bool:
-    if _protocol(one) is None or _protocol(one) != _protocol(other):
+    nodes = one.node["IPProtocol"], other.node["IPProtocol"]
+    ours, theirs = ("TCP" if node.absent else node.text for node in nodes)
+    if ours is None or ours != theirs:
         return False
     return any(a.start < b.stop and b.start < a.stop for a in _ports(one) for b in _ports(other))
 

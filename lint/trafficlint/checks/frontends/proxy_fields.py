@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trafficlint.checks.fields import MAY_REFUSE, barred, is_active, is_unset, refused, too_many
+from trafficlint.checks.fields import barred, is_active, is_unset, may_be_refused, refused, too_many
 from trafficlint.checks.rule import rule
 from trafficlint.checks.support import unsupported
 from trafficlint.edits import replace_text
@@ -12,17 +12,9 @@ from trafficlint.model.facts import Platform
 from trafficlint.model.project import Project
 from trafficlint.model.reference import reference_in
 from trafficlint.platforms.placement import Placement, placement_of_proxy
+from trafficlint.platforms.support import is_tabled
 
 _GLOBAL_ONLY = ("quicOverride", "certificateMap")
-# Rows of the support table.
-_FEATURES = (
-    "sslCertificates",
-    "certificateMap",
-    "httpKeepAliveTimeoutSec",
-    "authorizationPolicy",
-    "httpFilters",
-    "proxyBind",
-)
 _CERTIFICATE_MANAGER = "//certificatemanager.googleapis.com/"
 _MOST_CLASSIC_CERTIFICATES = 15
 
@@ -38,8 +30,8 @@ def invalid_target_proxy(proxy: TargetProxy, project: Project) -> Iterator[Findi
         for key in _GLOBAL_ONLY:
             if key in chosen:
                 yield barred(chosen.pop(key), "on a regional proxy")
-    for key in _FEATURES:
-        if key in chosen and (verdict := placement.profile.lacking(key)):
+    for key in [*filter(is_tabled, chosen)]:
+        if verdict := placement.profile.lacking(key):
             help = "delete it, or change the `loadBalancingScheme` of the services"
             yield unsupported(chosen.pop(key).key_span, f"`{key}`", verdict, placement, help)
     if "sslCertificates" in chosen:
@@ -68,13 +60,11 @@ def _certificates(proxy: TargetProxy, placement: Placement) -> Iterator[Finding]
         help = "move them to Certificate Manager"
         yield from too_many(classic, _MOST_CLASSIC_CERTIFICATES, proxy.title, "certificates", help)
     elif managed and placement.profile.lacking("managedCertificates"):
-        yield found(
+        yield may_be_refused(
             managed[0],
             "this load balancer takes Certificate Manager's certificates only through a map",
-            label=MAY_REFUSE,
             related=placement.evidence,
             help="put it in a certificate map, and set `certificateMap`",
-            at_most=Severity.WARNING,
         )
 
 

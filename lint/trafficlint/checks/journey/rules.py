@@ -59,34 +59,32 @@ def _stated(seconds: float, limit: "TimeLimit") -> str:
     return f"{limit.title} is {duration(seconds)}{limit.basis}"
 
 
-def _cut_short(journey: "Journey", way: "Way") -> Finding | None:
+def _cut_short(journey: "Journey", way: "Way") -> Iterator[Finding]:
     """If a limit ends an attempt before the deadline that the task asks for."""
     deadline, limits = journey.deadline, _known(way.limits)
     if not (deadline.is_written and limits) or isinstance(deadline.seconds, Unknown):
-        return None
+        return
     seconds, limit = limits[0]
-    if seconds >= deadline.seconds:
-        return None
-    return found(
-        deadline.node,
-        f"this task asks for {duration(deadline.seconds)}, but {_stated(seconds, limit)}",
-        label=f"an attempt that takes over {duration(seconds)} fails",
-        related=[*_hops(journey, way), (limit.node, "the shorter limit")],
-        help=f"raise that limit to {deadline.seconds:g} s, or lower the deadline",
-    )
+    if seconds < deadline.seconds:
+        yield found(
+            deadline.node,
+            f"this task asks for {duration(deadline.seconds)}, but {_stated(seconds, limit)}",
+            label=f"an attempt that takes over {duration(seconds)} fails",
+            related=[*_hops(journey, way), (limit.node, "the shorter limit")],
+            help=f"raise that limit to {deadline.seconds:g} s, or lower the deadline",
+        )
 
 
 @journey_rule
 def deadline_cut_short(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
-    if finding := _cut_short(journey, way):
-        yield finding
+    return _cut_short(journey, way)
 
 
 @journey_rule
 def overlapping_attempts(journey: "Journey", way: "Way", project: Project) -> Iterator[Finding]:
     limits = _known([journey.deadline, *way.limits])
     earlier = [pair for pair in limits if pair[1].owner != "handler"]
-    if not earlier or (journey.attempts == 1 and way.tries == 1) or _cut_short(journey, way):
+    if not earlier or (journey.attempts == 1 and way.tries == 1) or any(_cut_short(journey, way)):
         return
     seconds, limit = earlier[0]
     is_default_deadline = limit is journey.deadline and not limit.is_written

@@ -136,25 +136,20 @@ def cmek_task_ttl(resource: Queue | QueueFile, project: Project) -> Iterator[Fin
     queue = next((q for q in queues if q.retention.known > _LONGEST_TTL), None)
     if queue is None or not (encryption := _encryption(resource, project)):
         return
-    kept = f"for {duration(queue.retention.known)}, but {encryption.clause}"
+    at, subject, label = queue.retention.node, queue.title, "CMEK allows at most 60 days"
+    help, certainty = f'use a `taskTtl` of at most "{_LONGEST_TTL}s"', encryption.certainty
     if isinstance(resource, QueueFile):
-        yield found(
-            resource.node["queue"],
-            f"a queue that queue.yaml creates keeps tasks {kept}",
-            label="CMEK allows at most 60 days, so a new queue may be refused",
-            related=encryption.related,
-            help="create the queues through the Cloud Tasks API",
-            at_most=Severity.NOTE,
-        )
-    else:
-        yield found(
-            queue.retention.node,
-            f"{queue.title} keeps tasks {kept}",
-            label="CMEK allows at most 60 days",
-            related=encryption.related,
-            help=f'use a `taskTtl` of at most "{_LONGEST_TTL}s"',
-            at_most=encryption.certainty,
-        )
+        at, subject = resource.node["queue"], "a queue that queue.yaml creates"
+        label += ", so a new queue may be refused"
+        help, certainty = "create the queues through the Cloud Tasks API", Severity.NOTE
+    yield found(
+        at,
+        f"{subject} keeps tasks for {duration(queue.retention.known)}, but {encryption.clause}",
+        label=label,
+        related=encryption.related,
+        help=help,
+        at_most=certainty,
+    )
 
 
 @rule(CmekConfig)

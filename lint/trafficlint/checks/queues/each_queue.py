@@ -88,9 +88,8 @@ def alike_queues(check: QueueCheck) -> Check:
     @wraps(check)
     def on_resource(resource: Resource, project: Project) -> list[Finding]:
         # Most queues draw no note, and then their like need not be found.
-        for queue in queues_in(resource, project):
-            if any(check(queue)):
-                return notes_from(_alike(resource, project)[0], project).get(resource, [])
-        return []
+        if not any(note for queue in queues_in(resource, project) for note in check(queue)):
+            return []
+        return notes_from(_alike(resource, project)[0], project).get(resource, [])
 
     return on_resource

@@ -27,12 +27,11 @@ _FILE_QUOTA, _REGION_QUOTA = 100, 1000
 def _neighbours(project: Project) -> dict[QueueFile | None, list[Queue]]:
     """Each queue under the nearest queue.yaml files that can reach it, or under None."""
     files = Neighbourhood.of(project.all(QueueFile))
-    neighbours: dict[QueueFile | None, list[Queue]] = {}
-    for queue in project.all(Queue):
-        nearest = files.nearest(queue.identity._replace(name=None), queue)
-        for file in nearest or (None,):
-            neighbours.setdefault(file, []).append(queue)
-    return neighbours
+    return grouped(
+        (file, queue)
+        for queue in project.all(Queue)
+        for file in files.nearest(queue.identity._replace(name=None), queue) or (None,)
+    )
 
 
 def _names(queues: list[Queue]) -> str:

@@ -37,11 +37,9 @@ def _is_unlimited(schedule: Schedule) -> bool:
 
 @retry_note
 def both_retry_limits(queue: QueueSettings, schedule: Schedule) -> Iterator[Finding]:
-    if schedule.decided_by is Limit.RETENTION:
-        return
     attempts, age = queue.retry.max_attempts, queue.retry.max_retry_duration
     most_attempts, longest = schedule.policy.max_attempts, schedule.policy.max_retry_duration
-    if most_attempts == UNLIMITED or not longest:
+    if most_attempts == UNLIMITED or not longest or schedule.decided_by is Limit.RETENTION:
         return
     unlimited = "delete" if queue.from_queue_yaml else "use -1 for"
     if schedule.attempts > most_attempts * _OVERRUN and attempts.node:

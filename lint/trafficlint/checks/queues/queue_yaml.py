@@ -16,6 +16,11 @@ from trafficlint.wording import duration, quote, series
 
 _PUSH_KEYS = ("rate", "bucket_size", "max_concurrent_requests", "target")
 _PUSH_RETRY_KEYS = ("task_age_limit", "min_backoff_seconds", "max_backoff_seconds", "max_doublings")
+_YAML_1_1 = {
+    "(?i)y|n|yes|no|on|off|true|false": "YAML 1.1 reads it as a boolean",
+    r"[-+]?0[0-7]+": "YAML 1.1 reads a leading 0 as octal",
+    r"[-+]?\d+(:\d+)+(\.\d*)?": "YAML 1.1 reads it in base 60",
+}
 
 
 @rule(QueueFile)
@@ -80,18 +85,10 @@ def _misreading(node: Node) -> str | None:
     written = node.span.text
     if written == str(node.value) or node.unknown or not re.fullmatch(r"[\w.:+-]+", written):
         return None
-    if re.fullmatch("(?i)y|n|yes|no|on|off|true|false", written):
-        reason = "YAML 1.1 reads it as a boolean"
-    elif re.fullmatch(r"[-+]?0[0-7]+", written):
-        reason = "YAML 1.1 reads a leading 0 as octal"
-    elif re.fullmatch(r"[-+]?\d+(:\d+)+(\.\d*)?", written):
-        reason = "YAML 1.1 reads it in base 60"
-    elif node.text is not None:
-        reason = "YAML reads it as a number"
-    else:
-        reason = "the fraction is cut off"
+    reason = next((why for form, why in _YAML_1_1.items() if re.fullmatch(form, written)), None)
     if node.text is not None:
-        return reason
+        return reason or "YAML reads it as a number"
+    reason = reason or "the fraction is cut off"
     try:
         return reason if float(written) != node.value else None
     except ValueError:

@@ -53,8 +53,6 @@ def nodes_at(node: Node, path: str) -> list[Node]:
     """Everything that is written at a dotted path, through any lists."""
     nodes = node.items if node.is_list else [node]
     for key in filter(None, path.split(".")):
-        if not nodes:
-            break
         parents, nodes = nodes, []
         for parent in parents:
             child = parent[key]

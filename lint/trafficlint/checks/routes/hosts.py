@@ -99,20 +99,6 @@ def _certainty(one: Attachment, other: Attachment) -> Severity | None:
     return Severity.ERROR if is_alike and stage_of(one.route) == stage_of(other.route) else None
 
 
-def _clash(host: Node, own: Attachment, first: Node, other: Attachment, sure: Severity) -> Finding:
-    parent = f"{own.kind.noun} {quote(own.reference.name)}"
-    if own.reference.name != other.reference.name:
-        parent = "one gateway scope"
-    return found(
-        host,
-        f"host {quote(host.value)} is on two routes of {parent}",
-        label=REFUSED if sure is Severity.ERROR else f"{REFUSED}, if the two projects are one",
-        related=[(first, f"{other.route.title} has it too")],
-        help="a host has one route, so merge their rules",
-        at_most=sure,
-    )
-
-
 def shared_parents(
     route: AttachedRoute, other: AttachedRoute, project: Project
 ) -> Iterator[tuple[Attachment, Attachment, Severity]]:
@@ -134,7 +120,18 @@ def _clashes(route: ServiceRoute, host: Node, project: Project) -> Iterator[Find
         if position(other) < position(route):
             first = next(node for node in other.hostnames if node.value == name)
             for own, theirs, sure in shared_parents(route, other, project):
-                yield _clash(host, own, first, theirs, sure)
+                parent = f"{own.kind.noun} {quote(own.reference.name)}"
+                if own.reference.name != theirs.reference.name:
+                    parent = "one gateway scope"
+                proviso = "" if sure is Severity.ERROR else ", if the two projects are one"
+                yield found(
+                    host,
+                    f"host {quote(host.value)} is on two routes of {parent}",
+                    label=REFUSED + proviso,
+                    related=[(first, f"{other.title} has it too")],
+                    help="a host has one route, so merge their rules",
+                    at_most=sure,
+                )
 
 
 @rule(ServiceRoute)
