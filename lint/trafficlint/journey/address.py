@@ -49,7 +49,7 @@ def address_of(queue: QueueSettings | None, task: Task | None) -> SentRequest | 
     """None unless an HTTP request's host is decided."""
     if (queue and queue.is_pull) or (task and task.is_for_app_engine):
         return None
-    return _of_task(queue, task) if task else _of_override(queue)
+    return _of_task(queue, task) if task else queue and _of_override(queue)
 
 
 def task_of(request: Request, place: Node, queue: QueueSettings) -> Task:
@@ -74,9 +74,7 @@ def _headers(queue: QueueSettings | None, task: Task | None) -> dict[str, Text]:
     return headers
 
 
-def _of_override(queue: QueueSettings | None) -> SentRequest | None:
-    if queue is None:
-        return None
+def _of_override(queue: QueueSettings) -> SentRequest | None:
     target = target_of(queue)
     host = target.parts.get("host")
     # A task's URL always has a host, so IF_NOT_EXISTS never puts this one in.
@@ -115,7 +113,7 @@ def _of_task(queue: QueueSettings | None, task: Task) -> SentRequest | None:
     parts = parse_url(url)
     if parts is None or not isinstance(method, str):
         # The task's own URL is unknown, but the queue may still decide the host.
-        return _of_override(queue)
+        return queue and _of_override(queue)
     scheme, host, port = str(parts.scheme).lower(), parts.host, str(parts.port)
     if not host or (port and not port.isdecimal()):
         return None

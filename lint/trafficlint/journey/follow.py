@@ -95,11 +95,10 @@ def _find_candidates(address: SentRequest, project: Project) -> _Candidates:
     listing = [table for table in index.may_name(request) if lists_host(table, address)]
     if isinstance(address.host, Unknown):
         return _Candidates(best_maps(listing, request))
-    if listing:
-        # On another port, a map that lists no host may take the request: a redirect to HTTPS.
-        return _Candidates(index.best(request))
     best = index.best(request)
-    return _Candidates(best if all(map(_takes_any_host, best)) else [], is_assumed=True)
+    # On another port, a map that lists no host may take the request: a redirect to HTTPS.
+    fits = listing or all(map(_takes_any_host, best))
+    return _Candidates(best if fits else [], is_assumed=not listing)
 
 
 def lists_host(table: Table, address: SentRequest) -> bool:

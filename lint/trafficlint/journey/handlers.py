@@ -36,11 +36,7 @@ def is_googles_host(host: Text) -> bool:
     """Whether it cannot be a load balancer's."""
     if isinstance(host, str):
         return host.lower().endswith(_GOOGLES_DOMAINS)
-    return host.parts[-1].endswith(_GOOGLES_DOMAINS) or is_from_handlers_url(host)
-
-
-def is_from_handlers_url(text: Text) -> bool:
-    return bool(_address_in(text) or handler_in(text))
+    return host.parts[-1].endswith(_GOOGLES_DOMAINS) or bool(_address_in(host) or handler_in(host))
 
 
 def _restored(text: str, host: Text, offset: int) -> Text:
@@ -84,34 +80,22 @@ def handler_at(address: SentRequest, holder: Resource, project: Project) -> Hand
         name = _restored(run["name"], host, run.start("name"))
         # A function of the second generation is a Cloud Run service too.
         return _find(Reference(name, location=_known(run["region"])), holder, project)
+    segments = split(split(address.path, "?")[0], "/")
+    first_segment = segments[1] if len(segments) > 1 else None
     if function := re.fullmatch(_FUNCTIONS_HOST, flat):
-        if not (named := _function_in(address)):
-            return None
         place = {"location": function["region"], "project": _known(function["project"])}
-        return _find(Reference(named, FUNCTION.collection, **place), holder, project)
+        return _find(Reference(first_segment, FUNCTION.collection, **place), holder, project)
     described = handler_in(host)
     handler = _find(described, holder, project) if described else None
     handler = handler or _referred_to(host, holder, project)
-    if handler and handler.product is FUNCTION and _is_shared_host(host):
-        # All the functions of a region have this host, so the path picks one.
-        named = _function_in(address)
-        beside = handler.identity._replace(name=named)
-        return _find(beside, holder, project) if named else None
-    return handler
-
-
-def _is_shared_host(host: Text) -> bool:
-    """Whether it is cut from a function's cloudfunctions.net URL, and not its run.app one."""
-    described = handler_in(host)
+    # Whether the host is cut from a function's cloudfunctions.net URL, and not its run.app one.
+    is_shared = ".service_config" not in str(host)
     if described:
-        return described.collection == FUNCTION.collection
-    return ".service_config" not in str(host)
-
-
-def _function_in(address: SentRequest) -> Text | None:
-    """The first segment of the path."""
-    segments = split(split(address.path, "?")[0], "/")
-    return segments[1] if len(segments) > 1 else None
+        is_shared = described.collection == FUNCTION.collection
+    if handler and handler.product is FUNCTION and is_shared:
+        # All the functions of a region have this host, so the path picks one.
+        return _find(handler.identity._replace(name=first_segment), holder, project)
+    return handler
 
 
 @per_project
@@ -128,9 +112,7 @@ def handlers_behind(service: BackendService, project: Project) -> list[Handler]:
 
 def _of_group(group: EndpointGroup, project: Project) -> Handler | None:
     service, function = group.node["cloudRun"]["service"], group.node["cloudFunction"]["function"]
-    name = (service or function).partial_text
-    if not name:
-        return None
+    name = (service or function).partial_text or ""
     collection = None if service else FUNCTION.collection
     wanted = Reference(name, collection, group.identity.project, location=group.identity.location)
     return _referred_to(name, group, project) or _find(wanted, group, project)

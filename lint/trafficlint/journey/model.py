@@ -1,9 +1,9 @@
 """A task's journey: where it may go, and the limits that it meets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from trafficlint.journey.address import SentRequest
 from trafficlint.kinds.backend_service import BackendService
@@ -14,8 +14,6 @@ from trafficlint.routing.effect import Amount, Effect
 from trafficlint.routing.table import Route, Table
 from trafficlint.tree import Node, Text, Unknown
 from trafficlint.wording import duration
-
-T = TypeVar("T")
 
 
 class Owner(StrEnum):
@@ -75,12 +73,6 @@ class Way(NamedTuple):
         return bool(self.dead_end) and isinstance(status, int) and not 200 <= status <= 299
 
 
-def sole(values: Iterable[T]) -> T | None:
-    """The value that they all have, if they have one."""
-    distinct = [*dict.fromkeys(values)]
-    return distinct[0] if len(distinct) == 1 else None
-
-
 def shortest(limits: Sequence[TimeLimit]) -> TimeLimit:
     """An unknown limit may be the shortest, so it wins. Of equals, the first does."""
     return min(limits, key=lambda each: -1 if isinstance(each.seconds, Unknown) else each.seconds)
@@ -108,15 +100,14 @@ class Ways(tuple[Way, ...]):
         """The one that every task reaches."""
         backends = (backend for way in self for backend in way.backends)
         is_complete = all(way.handlers for way in self) and all(b.handlers for b in backends)
-        return sole(self.handlers) if is_complete else None
+        return self.handlers[0] if is_complete and len(self.handlers) == 1 else None
 
     @cached_property
     def shares(self) -> dict[Text, Amount | None]:
         """Each backend's share. None where it depends on the way."""
         splits = [{each.name: each.share for each in way.backends} for way in self]
-        if all(split == splits[0] for split in splits):
-            return {**splits[0]} if splits else {}
-        return {name: None for split in splits for name in split}
+        is_fixed = all(split == splits[0] for split in splits)
+        return {name: split[name] if is_fixed else None for split in splits for name in split}
 
 
 class Journey(NamedTuple):
@@ -135,33 +126,27 @@ class Journey(NamedTuple):
     is_assumed: bool = False
     assumptions: Sequence[str] = ()
 
-    def first_limit_on(self, way: Way) -> TimeLimit | None:
-        return None if way.dead_end else shortest([self.deadline, *way.limits])
-
-    def hits_on(self, way: Way) -> int | None:
-        if way.tries == 0:
-            return 0
-        if self.attempts is None or isinstance(way.tries, Unknown):
-            return None
-        return self.attempts * way.tries
-
     @property
     def first_limit(self) -> TimeLimit | None:
         """The limit that ends an attempt, if it is known and as long on every way."""
-        limits = [self.first_limit_on(way) for way in self.ways.samples] or [self.deadline]
-        first = limits[0]
-        is_shared = sole(each and (each.seconds, each.owner) for each in limits)
-        if not (first and is_shared) or isinstance(first.seconds, Unknown):
+        ways = self.ways.samples
+        if any(way.dead_end for way in ways) or (self.depends_on and not ways):
             return None
-        return None if self.depends_on and not self.ways else first
+        first, *others = [shortest([self.deadline, *way.limits]) for way in ways] or [self.deadline]
+        is_shared = all((e.seconds, e.owner) == (first.seconds, first.owner) for e in others)
+        return first if is_shared and not isinstance(first.seconds, Unknown) else None
 
     @property
     def max_hits(self) -> int | None:
         """The most handler runs for one task that always fails."""
         if not self.ways:
             return None if self.depends_on else self.attempts
-        hits = [self.hits_on(way) for way in self.ways.samples]
-        return None if None in hits else max(filter(None, hits), default=0)
+        tries = [way.tries for way in self.ways.samples if not isinstance(way.tries, Unknown)]
+        if len(tries) < len(self.ways.samples):
+            return None
+        if self.attempts is None:
+            return None if any(tries) else 0
+        return self.attempts * max(tries)
 
 
 def one_attempt(

@@ -1,6 +1,6 @@
 """What one route, or a handler alone, does to a task."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from trafficlint.journey.handlers import handlers_behind
 from trafficlint.journey.model import Owner, TimeLimit, Way, WayBackend
@@ -26,12 +26,11 @@ def field_of(route: Route, name: str) -> Node:
     return next((node for node in nodes if snake_case(node.key) == snake_case(name)), route.place)
 
 
-def _handler_limits(handlers: Sequence[Handler]) -> Iterator[TimeLimit]:
-    for handler in handlers:
-        seconds, node = handler.timeout
-        title = f"the timeout of {handler.title}"
-        place = handler.head if node.absent else node
-        yield TimeLimit(seconds or 0, Owner.HANDLER, title, place, is_written=not node.absent)
+def _handler_limit(handler: Handler) -> TimeLimit:
+    seconds, node = handler.timeout
+    title = f"the timeout of {handler.title}"
+    place = handler.head if node.absent else node
+    return TimeLimit(seconds or 0, Owner.HANDLER, title, place, is_written=not node.absent)
 
 
 def _route_limits(route: Route, effect: Effect) -> Iterator[TimeLimit]:
@@ -67,7 +66,7 @@ def _service_limits(route: Route, effect: Effect) -> Iterator[TimeLimit]:
 
 
 def straight_to(handler: Handler) -> Way:
-    return Way(handlers=[handler], limits=[*_handler_limits([handler])])
+    return Way(handlers=[handler], limits=[_handler_limit(handler)])
 
 
 @per_project
@@ -91,7 +90,7 @@ def way_through(subject: tuple[Route, str], project: Project) -> Way:
     limits = [
         *_route_limits(route, effect),
         *_service_limits(route, effect),
-        *_handler_limits(handlers),
+        *map(_handler_limit, handlers),
     ]
     retry = retry_in_effect(effect, route.profile, method)
     reruns = retry and not _BEFORE_THE_HANDLER.issuperset(retry.conditions)

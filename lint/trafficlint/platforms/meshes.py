@@ -86,14 +86,12 @@ def _by_environment(routes: Sequence[ServiceRoute]) -> list[Sequence[ServiceRout
     for route in routes:
         if environment := route.origin.environment:
             names[environment.module].add(environment.name)
-    own: dict[str, list[ServiceRoute]] = defaultdict(list)
-    shared = []
+    own: dict[str | None, list[ServiceRoute]] = defaultdict(list)
     for route in routes:
         environment = route.origin.environment
-        if environment and len(names[environment.module]) > 1:
-            own[environment.name].append(route)
-        else:
-            shared.append(route)
+        name = environment.name if environment and len(names[environment.module]) > 1 else None
+        own[name].append(route)
+    shared = own.pop(None, [])
     return [some + shared for some in own.values()] or [routes]
 
 

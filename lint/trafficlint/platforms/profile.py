@@ -67,9 +67,9 @@ class Profile(NamedTuple):
         return next(iter(self.candidates)) if len(self.candidates) == 1 else None
 
     @property
-    def each(self) -> tuple["Profile", ...]:
+    def each(self) -> list["Profile"]:
         """The profile of each platform that is still possible."""
-        return _profiles_of(self.candidates)
+        return [each for platform, each in PROFILES.items() if platform in self.candidates]
 
     @property
     def may_be_mesh(self) -> bool:
@@ -103,11 +103,6 @@ class Profile(NamedTuple):
 
     def hides(self, header: str) -> bool:
         return header in self.hidden_headers or (self.is_proxyless and header.endswith("-bin"))
-
-
-@cache
-def _profiles_of(candidates: frozenset[Platform]) -> tuple[Profile, ...]:
-    return tuple(PROFILES[platform] for platform in Platform if platform in candidates)
 
 
 _ENVOY = Profile(frozenset(), absent_fails_inverted=True, jitter=(0.0, 1.0))

@@ -52,8 +52,8 @@ def field_at(service: Node, path: str) -> Node:
 @per_project
 def is_serverless(service: BackendService, project: Project) -> bool | None:
     """None if a group that is not known, or is defined elsewhere, may make it so."""
-    is_open = False
-    for backend in service.node["backends"].items:
+    backends = service.node["backends"].items
+    for backend in backends:
         named = reference_in(backend["group"])
         group = project.resolve(backend["group"], EndpointGroup, service)
         if group and group.endpoint_type:
@@ -61,11 +61,10 @@ def is_serverless(service: BackendService, project: Project) -> bool | None:
         # Serverless groups are regional, and share a service with no other type.
         if named.collection == "instanceGroups" or named.scope in ("zones", "global"):
             return False
-        is_open = True
     # Google refuses either of these on a serverless service.
     has_timeout = service.node["timeoutSec"].integer not in (None, DEFAULTS["timeoutSec"])
     has_check = any(service.node["healthChecks"].items)
-    return None if is_open and not (has_timeout or has_check) else False
+    return None if backends and not (has_timeout or has_check) else False
 
 
 def timeout_of(service: BackendService, project: Project) -> float | Unknown:

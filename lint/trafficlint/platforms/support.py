@@ -134,13 +134,9 @@ def _table(text: str) -> dict[str, dict[str, str]]:
     return {feature: dict(zip(columns, cells, strict=True)) for feature, *cells in rows}
 
 
-def _support(feature: str, platform: Platform) -> Support:
-    return Support(_table(_MATRIX)[feature][platform])
-
-
 @cache
 def lacking(feature: str, platforms: frozenset[Platform]) -> Support | None:
-    cells = (_support(feature, platform) for platform in platforms)
+    cells = (Support(_table(_MATRIX)[feature][platform]) for platform in platforms)
     mildest = min(cells, key=[*Support].index, default=Support.UNKNOWN)
     return None if mildest in (Support.WORKS, Support.UNKNOWN) else mildest
 
@@ -160,7 +156,7 @@ def is_tabled(feature: str) -> bool:
 
 
 def works_on(feature: str) -> list[Platform]:
-    return [platform for platform in Platform if _support(feature, platform) is Support.WORKS]
+    return [each for each in Platform if _table(_MATRIX)[feature][each] == Support.WORKS]
 
 
 def shortfalls(feature: str, clients: Iterable[Client]) -> Iterator[tuple[Client, Client | None]]:

@@ -57,15 +57,11 @@ def mistake_in(test: Node) -> Mistake | None:
     return None
 
 
-def _headers(test: Node) -> list[tuple[str, str]]:
-    return [(h["name"].text or "", h["value"].text or "") for h in test["headers"].items]
-
-
 def request_of(test: Node) -> Request | Unknown:
     """Google's documented results show that a test's request is plain HTTP."""
     if unknown := first_unknown(test["host"], test["path"], test["headers"]):
         return unknown
-    headers = _headers(test)
+    headers = [(h["name"].text or "", h["value"].text or "") for h in test["headers"].items]
     named = (value for name, value in headers if name.lower() == "host")
     host = test["host"].text or next(named, "")
     if not host:
@@ -95,14 +91,13 @@ def run_test(test: Node, table: Table) -> Trial:
 
 def _assertions(test: Node, outcome: Outcome) -> Iterator[Assertion]:
     service, code, url = test["service"], test[_CODE], test[_URL]
-    actual = verdict_text(outcome)
     # An unknown weight leaves the listed services known, and any of them passes.
     unknown = None if outcome.backends else outcome.depends_on
     if service.value:
         yield _service_assertion(service, outcome, unknown)
     if code.value:
         holds = unknown or code.unknown or same_number(written(code), outcome.status)
-        yield Assertion(code, holds, f"redirect {code.value}", actual)
+        yield Assertion(code, holds, f"redirect {code.value}", verdict_text(outcome))
     if url.partial_text:
         yield _url_assertion(url, url.partial_text, outcome, unknown)
 
