@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -12,7 +13,14 @@ from tests.support import ROOT
 from tests.terraform.support import modules_of, queue, rate, rates
 from trafficlint import limits
 from trafficlint.checks import rules_for
-from trafficlint.dialects.terraform import functions
+from trafficlint.dialects.terraform.functions import (
+    containers,
+    decoding,
+    encodings,
+    numeric,
+    reading,
+    strings,
+)
 from trafficlint.dialects.terraform.plan import load_plan
 from trafficlint.model.facts import Facts
 from trafficlint.model.project import Project
@@ -131,6 +139,14 @@ def test_calls_moves_and_types_take_steps_too(repo, monkeypatch, others, steps):
         assert is_refused(repo, 1, others) == (limit < steps)
 
 
+def test_a_chain_of_moves_is_followed_only_so_far(tmp_path):
+    names = [f"google_cloud_tasks_queue.q{n}" for n in range(limits.NESTING_DEPTH + 2)]
+    moves = "".join(f"moved {{\nfrom = {old}\nto = {new}\n}}\n" for new, old in pairwise(names))
+    path = str(tmp_path / "main.tf")
+    (resource,) = modules_of({path: queue(label="q0") + moves}).load(path).resources
+    assert resource.origin.former_addresses == names[1 : limits.NESTING_DEPTH]
+
+
 def test_a_module_is_given_up_after_three_environments_past_a_limit(repo):
     repo.write({"main.tf": 'variable "n" {}\n' + queue("count = var.n"), "z.tfvars": "n = 1"})
     for name, is_reached in {"a": True, "b": True, "c": False}.items():
@@ -235,7 +251,9 @@ def assert_loads(texts):
 ATOMS = """0 1 -1 2.5 1e999 0x1F true null "" "a" "/é" "5s" "%d" [] {} var.open var.list var.nope
 local.self each.key count.index x google_cloud_tasks_queue.mail google_compute_url_map.m.id module.m
 data.a path.module var "${var.open}-a" "%{if_x}a%{endif}" """.split()
-FUNCTIONS = [*functions._PURE, *functions._WITH_EVALUATOR, "try", "can", "sensitive", "other"]
+FUNCTIONS = [name for each in (containers, encodings, numeric, strings) for name in each.COMPUTING]
+FUNCTIONS += [*containers.REARRANGING, *reading.READING, *decoding.DECODING]
+FUNCTIONS += ["try", "can", "sensitive", "other"]
 FORMS = """[A,B] {a=A,(B)=C} (A)?B:C (A)+B (A)/B (A)%B (A)==B (A)<B (A)&&B !A -A (A)[B] (A).a (A).0
 (A)[*] (A)[*].a (A).*.id "a${A}b${B}" F() F(A) F(A,B) F(A,B,C) F(A...) F([A,B]) F([A],B) F({a=A},B)
 [for_x_in_(A):B] [for_k,x_in_(A):(B)_if_C] {for_x_in_(A):B=>C} {for_x_in_(A):B=>(C)...}""".split()

@@ -4,18 +4,15 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from trafficlint import limits
 from trafficlint.dialects.document import Document, unread
+from trafficlint.dialects.terraform.files import Files
 from trafficlint.dialects.terraform.values import EvaluationError, UndecidedError, Value
 from trafficlint.limits import keep_within
 from trafficlint.source import Source, Span
+from trafficlint.syntax.hcl_nodes import Expression
 from trafficlint.tree import Text, Unknown, digest, join
-
-if TYPE_CHECKING:
-    from trafficlint.dialects.terraform.files import Files
-    from trafficlint.syntax.hcl_nodes import Expression
 
 # Terraform is run in the root module's folder, so a path from there is as good as a relative one.
 _HERE = "${path.cwd}"
@@ -26,7 +23,7 @@ _WORD = r"[\w./@+-]+"
 class DataFiles:
     """`paths` are the files that were asked for, and `folders` those that were listed."""
 
-    def __init__(self, root: str, files: "Files") -> None:
+    def __init__(self, root: str, files: Files) -> None:
         self._root = root
         self._files = files
         self.paths: set[str] = set()
@@ -52,10 +49,6 @@ class DataFiles:
         self.paths.add(path)
         keep_within(limits.TERRAFORM_DATA_FILES, len(self.paths), "it reads more than", "files")
         return self._files.source(path)
-
-    def read(self, written: Text) -> Source | None:
-        source = self._source(self._resolved(written))
-        return source if source and len(source.text) <= limits.TERRAFORM_BYTES else None
 
     def find(self, written: Text) -> Source | None:
         """None also for a path that is not known, or not in the project."""

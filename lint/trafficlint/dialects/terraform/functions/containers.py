@@ -38,23 +38,13 @@ from trafficlint.tree import Unknown
 def _lookup(mapping: Value, key: Value, default: Value | None = None) -> Value:
     if isinstance(mapping.data, Members):
         return mapping.data.member(text(key), key.span)
-    value = fields(mapping).get(text(key), default)
-    if value is None:
-        raise EvaluationError
-    return value
+    return fields(mapping).get(text(key), default) if default else fields(mapping)[text(key)]
 
 
 def _is_empty(value: Value) -> bool:
     if isinstance(value.data, Unknown) and value.data.could_be(""):
         raise UndecidedError
     return value.data in (None, "")
-
-
-def _coalesce(*values: Value) -> Value:
-    for value in unified([*values]):
-        if not _is_empty(value):
-            return value
-    raise EvaluationError
 
 
 def _flatten(value: Value) -> Iterator[Value]:
@@ -162,7 +152,7 @@ def _length(value: Value) -> int:
 
 REARRANGING: dict[str, Callable[..., object]] = {
     "chunklist": _chunks,
-    "coalesce": _coalesce,
+    "coalesce": lambda *values: next(v for v in unified([*values]) if not _is_empty(v)),
     "coalescelist": lambda *lists: next(v for v in lists if v.data is not None and ordered(v)),
     "compact": lambda value: [as_string(item) for item in items(value) if not _is_empty(item)],
     "concat": lambda first, *others: [item for v in (first, *others) for item in ordered(v)],

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
+from trafficlint.dialects.terraform.evaluate import Evaluator
 from trafficlint.dialects.terraform.unknowns import derived
 from trafficlint.dialects.terraform.values import (
     EvaluationError,
@@ -19,11 +19,9 @@ from trafficlint.dialects.terraform.values import (
 )
 from trafficlint.limits import LimitError
 from trafficlint.source import Source, Span
-from trafficlint.syntax.parsed import Parsed, ParseError
+from trafficlint.syntax.json_tree import parse_json
+from trafficlint.syntax.parsed import ParseError
 from trafficlint.tree import Node, Text, Unknown, join
-
-if TYPE_CHECKING:
-    from trafficlint.dialects.terraform.evaluate import Evaluator
 
 # A word that stands for an unknown while the text is parsed.
 _MASK = re.compile(r"unknown_(\d+)_value")
@@ -78,7 +76,7 @@ class _MaskedText:
         return Span(written.source, min(start + shift, written.end), min(end + shift, written.end))
 
     def value(self, node: Node, *, is_yaml: bool) -> Value:
-        data = node.value
+        data, span = node.value, self.place(node.start, node.end)
         if node.is_mapping:
             if any(map(_MASK.search, node.fields)):
                 raise UndecidedError
@@ -89,18 +87,19 @@ class _MaskedText:
             data = self.unmasked(data, is_bare=node.span.text == data) if self.holes else data
         elif data is not None and not isinstance(data, bool):
             if is_yaml and not re.fullmatch(_PLAIN_NUMBER, node.span.text.rpartition(" ")[2]):
-                return self._unusual(node)
+                # Octal, `1_000`, `1:30` and dates differ between YAML's versions.
+                return derived("an unusual YAML scalar", span, origin=(node.span.text, str(data)))
             data = as_number(data)
-        return Value(data, self.place(node.start, node.end))
-
-    def _unusual(self, node: Node) -> Value:
-        """Octal, `1_000`, `1:30` and dates differ between YAML's versions."""
-        origin = node.span.text, str(node.value)
-        return derived("an unusual YAML scalar", self.place(node.start, node.end), origin=origin)
+        return Value(data, span)
 
     def decoded(self, *, is_yaml: bool) -> Value:
         try:
-            parsed = self._as_yaml() if is_yaml else self._as_json()
+            if is_yaml:
+                from trafficlint.syntax.yaml_tree import parse_yaml
+
+                parsed = parse_yaml(self.source, self.source.text)
+            else:
+                parsed = parse_json(self.source, self.source.text, _MASK if self.holes else None)
         except ParseError as error:
             if self.holes:
                 raise UndecidedError from None
@@ -112,18 +111,8 @@ class _MaskedText:
             raise UndecidedError
         return self.value(parsed.documents[0], is_yaml=is_yaml)
 
-    def _as_json(self) -> Parsed:
-        from trafficlint.syntax.json_tree import parse_json
 
-        return parse_json(self.source, self.source.text, _MASK if self.holes else None)
-
-    def _as_yaml(self) -> Parsed:
-        from trafficlint.syntax.yaml_tree import parse_yaml
-
-        return parse_yaml(self.source, self.source.text)
-
-
-def _decode(evaluator: "Evaluator", value: Value, *, is_yaml: bool) -> Value:
+def _decode(evaluator: Evaluator, value: Value, *, is_yaml: bool) -> Value:
     places = [piece.span for piece in pieces_of(value)]
     key, results = (is_yaml, value.fingerprint, *places), evaluator.files.decoded
     evaluator.go_through(len(places))

@@ -4,35 +4,29 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from trafficlint import limits
+from trafficlint.dialects.terraform.evaluate import Evaluator
 from trafficlint.dialects.terraform.functions import encodings
 from trafficlint.dialects.terraform.functions.arguments import fields, text
 from trafficlint.dialects.terraform.values import SetOf, UndecidedError, Value, as_text
+from trafficlint.model.patterns import regex
 from trafficlint.source import Span
 from trafficlint.syntax.hcl import parse_template
 from trafficlint.syntax.parsed import ParseError
-from trafficlint.tree import Unknown
-
-if TYPE_CHECKING:
-    from trafficlint.dialects.terraform.evaluate import Evaluator
 
 _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
 
 
-def _file(evaluator: "Evaluator", path: Value) -> Value:
-    source = evaluator.files.read(as_text(path))
+def _file(evaluator: Evaluator, path: Value) -> Value:
+    source = evaluator.files.find(as_text(path))
     # Terraform's run may have a file that this checkout lacks, such as a generated one.
-    if source is None:
+    if source is None or len(source.text) > limits.TERRAFORM_BYTES:
         raise UndecidedError
     return Value(source.text, Span(source, 0, len(source.text)))
 
 
-def _exists(evaluator: "Evaluator", path: Value) -> bool:
-    return evaluator.files.exists(as_text(path))
-
-
-def _render(evaluator: "Evaluator", template: Value, variables: Value) -> Value:
+def _render(evaluator: Evaluator, template: Value, variables: Value) -> Value:
     span = template.span
     if span.text != text(template):
         raise UndecidedError
@@ -62,9 +56,7 @@ def _glob(pattern: str) -> str:
     return "".join(words)
 
 
-def _file_set(evaluator: "Evaluator", folder: Value, pattern: Value) -> SetOf:
-    from trafficlint.model.patterns import regex
-
+def _file_set(evaluator: Evaluator, folder: Value, pattern: Value) -> SetOf:
     glob = text(pattern)
     matcher = regex(_glob(glob))
     if matcher is None or ".." in glob or glob.startswith("/"):
@@ -74,25 +66,18 @@ def _file_set(evaluator: "Evaluator", folder: Value, pattern: Value) -> SetOf:
     return SetOf(Value(name, pattern.span) for name in names)
 
 
-def _of_file(function: str, evaluator: "Evaluator", path: Value) -> object:
+def _of_file(function: str, evaluator: Evaluator, path: Value) -> object:
     content = _file(evaluator, path)
     # Hashing and encoding are quicker still.
     evaluator.go_through(content.size // 8)
     return encodings.COMPUTING[function](content)
 
 
-def files_behind(evaluator: "Evaluator", name: str, arguments: list[Value]) -> object:
-    """What a call that stays unknown may have read."""
-    if not arguments or not isinstance(path := arguments[0].data, str | Unknown):
-        return None
-    return evaluator.files.origin(path, is_folder=name == "fileset")
-
-
 _HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512")
 READING: dict[str, Callable[..., object]] = {
     "file": _file,
     "filebase64": partial(_of_file, "base64encode"),
-    "fileexists": _exists,
+    "fileexists": lambda evaluator, path: evaluator.files.exists(as_text(path)),
     "fileset": _file_set,
     "templatefile": lambda evaluator, path, variables: _render(
         evaluator, _file(evaluator, path), variables

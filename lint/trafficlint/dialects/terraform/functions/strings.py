@@ -23,6 +23,7 @@ from trafficlint.dialects.terraform.values import (
     as_text,
     check_size,
 )
+from trafficlint.model.patterns import regex
 from trafficlint.tree import Text, Unknown, join
 
 _VERB = r"%(?P<flags>[-+ #0]*)(?P<width>\d*)(?P<precision>\.\d*)?(?:\[(?P<at>\d+)\])?(?P<verb>.?)"
@@ -116,8 +117,6 @@ def _join(separator: Value, first: Value, *others: Value) -> Text:
 
 def _matches(pattern: str, string: str) -> list[Any]:
     """Terraform's regular expressions are RE2's, which take linear time."""
-    from trafficlint.model.patterns import regex
-
     compiled = regex(pattern)
     if compiled is None:
         raise EvaluationError
