@@ -1,8 +1,8 @@
 """HCL to blocks and attributes. A body is converted only when someone reads it."""
 
 import re
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 from weakref import WeakValueDictionary
 
 import tree_sitter
@@ -20,42 +20,30 @@ _DELIMITER = "END_OF_THE_WHOLE_TEMPLATE"
 
 
 class Attribute:
-    def __init__(self, node: tree_sitter.Node, source: Source) -> None:
-        name, *_, self._value = node.named_children
-        self.key = span_of(name, source)
+    def __init__(self, key: Span, read: Callable[[], Expression]) -> None:
+        self.key = key
+        self._value: Expression | Callable[[], Expression] = read
 
-    @cached_property
+    @property
     def value(self) -> Expression:
         try:
-            return read_expression(self._value, self.key.source)
+            if callable(self._value):
+                self._value = self._value()
+            return self._value
         except RecursionError:
             raise too_deep() from None
 
 
 class Body:
-    def __init__(self, node: tree_sitter.Node | None, source: Source) -> None:
-        self._node = node
-        self._source = source
+    """`written` has every attribute, a repeated one too."""
 
-    def copied_in(self, source: Source) -> "Body":
-        """The same body in another file with the same text."""
-        return Body(self._node, source)
+    # What a whole file of HCL was read from.
+    tree: tree_sitter.Tree
 
-    def _members(self, kind: str) -> list[tree_sitter.Node]:
-        return [child for child in self._node.children if child.type == kind] if self._node else []
-
-    @cached_property
-    def written(self) -> list[Attribute]:
-        """Every attribute, a repeated one too."""
-        return [Attribute(node, self._source) for node in self._members("attribute")]
-
-    @cached_property
-    def attributes(self) -> dict[str, Attribute]:
-        return {attribute.key.text: attribute for attribute in self.written}
-
-    @cached_property
-    def blocks(self) -> list["Block"]:
-        return [_block(node, self._source) for node in self._members("block")]
+    def __init__(self, written: list[Attribute], blocks: list["Block"]) -> None:
+        self.written = written
+        self.attributes = {attribute.key.text: attribute for attribute in written}
+        self.blocks = blocks
 
     def of_type(self, name: str) -> list["Block"]:
         return [block for block in self.blocks if block.type == name]
@@ -66,26 +54,50 @@ class Body:
         return expression.parts[0] if expression and expression.kind == "literal" else None
 
 
-class Block(NamedTuple):
-    type: str
-    labels: tuple[str, ...]
-    # The type and the labels.
-    head: Span
-    span: Span
-    body: Body
+class Block:
+    """`head` is the type and the labels."""
+
+    def __init__(
+        self, type: str, labels: tuple[str, ...], head: Span, span: Span, read: Callable[[], Body]
+    ) -> None:
+        self.type = type
+        self.labels = labels
+        self.head = head
+        self.span = span
+        self._body: Body | Callable[[], Body] = read
+
+    @property
+    def body(self) -> Body:
+        if callable(self._body):
+            self._body = self._body()
+        return self._body
+
+
+def _body(node: tree_sitter.Node | None, source: Source) -> Body:
+    written, blocks = [], []
+    for member in node.children if node else ():
+        kind = member.type
+        if kind == "attribute":
+            name, *_, value = member.children
+            written.append(
+                Attribute(span_of(name, source), partial(read_expression, value, source))
+            )
+        elif kind == "block":
+            blocks.append(_block(member, source))
+    return Body(written, blocks)
 
 
 def _block(node: tree_sitter.Node, source: Source) -> Block:
-    words, body = [], None
-    for part in node.named_children:
+    words, body, span = [], None, span_of(node, source)
+    for part in node.children:
         kind = part.type
         if kind == "body":
             body = part
         elif kind in ("identifier", "string_lit"):
-            words.append(span_of(part, source))
-    labels = tuple(word.text.strip('"') for word in words[1:])
-    head = Span(source, words[0].start, words[-1].end)
-    return Block(words[0].text, labels, head, span_of(node, source), Body(body, source))
+            end = part.end_byte
+            words.append(source.text[part.start_byte : end].strip('"'))
+    head = Span(source, span.start, end)
+    return Block(words[0], tuple(words[1:]), head, span, partial(_body, body, source))
 
 
 def _parse(text: str) -> tree_sitter.Tree:
@@ -127,13 +139,14 @@ _IN_USE: WeakValueDictionary[str, Body] = WeakValueDictionary()
 
 
 def parse_hcl(source: Source) -> Body:
-    if twin := _IN_USE.get(source.text):
-        return twin.copied_in(source)
-    root = _tree(source.text).root_node
+    twin = _IN_USE.get(source.text)
+    tree = twin.tree if twin else _tree(source.text)
+    root = tree.root_node
     if root.has_error:
         raise _first_error(root, source)
-    node = next((child for child in root.children if child.type == "body"), None)
-    body = _IN_USE[source.text] = Body(node, source)
+    body = _body(next((child for child in root.children if child.type == "body"), None), source)
+    body.tree = tree
+    _IN_USE.setdefault(source.text, body)
     return body
 
 

@@ -85,7 +85,7 @@ class _ExpressionReader:
     def steps(self, value: Expression, allowed: tuple[str, ...]) -> Expression:
         while self.next in allowed:
             token = self.tokens.pop()
-            span = value.span._replace(end=token.end_byte)
+            span = Span(self.source, value.span.start, token.end_byte)
             if token.type in ("[*]", ".*"):
                 within = _STEPS if token.type == "[*]" else ("get_attr", "legacy_index")
                 each = self.steps(Expression("name", span, (ITEM,)), within)
@@ -116,10 +116,10 @@ class _ExpressionReader:
         if kind in ("bool_lit", "null_lit"):
             return Expression("literal", span, ({"true": True, "false": False}.get(span.text),))
         if kind == "tuple":
-            return Expression("tuple", span, (*self.inner(node),))
+            return Expression("sequence", span, (*self.inner(node),))
         if kind == "object":
             members = (self.inner(child) for child in node.children if child.type == "object_elem")
-            return Expression("object", span, tuple((_as_key(k), value) for k, value in members))
+            return Expression("mapping", span, tuple((_as_key(k), value) for k, value in members))
         if kind == "function_call":
             name, _, arguments, *_ = children(node)
             expanded = any(child.type == "ellipsis" for child in arguments.children)

@@ -8,16 +8,15 @@ from trafficlint.source import Source, Span
 
 
 class Expression(NamedTuple):
-    """The parts of each kind:
+    """The parts of each kind, which all but a literal pass to the evaluator's method of that name:
 
     literal      the value                   name         the identifier
     template     the expressions to join     repeat       the loop of a `%{ for }`
-    tuple        the items                   object       pairs of key and value
+    sequence     the items                   mapping      pairs of key and value
     index        collection, key             splat        collection, what to take from ITEM
     operation    operator, operands          conditional  condition, if true, if false
     call         name, arguments, last is expanded
     loop         names, collection, key or None, value, condition or None, values are grouped
-    opaque       the name of a value that is not known
     """
 
     kind: str
@@ -34,4 +33,5 @@ def children(node: Node) -> list[Node]:
 
 
 def span_of(node: Node, source: Source) -> Span:
-    return Span(source, node.start_byte, node.end_byte)
+    # A named tuple's own constructor takes twice as long, and this runs for every token.
+    return tuple.__new__(Span, (source, node.start_byte, node.end_byte))

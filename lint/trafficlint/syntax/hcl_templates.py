@@ -31,8 +31,8 @@ def read_template(
     elif is_quoted:
         content = Span(span.source, node.children[0].end_byte, span.end - 1)
     else:
-        start, end = text.find("\n", span.start) + 1, text.rfind("\n", 0, span.end) + 1
-        content = Span(span.source, start, end)
+        start, end = text.find("\n", span.start), text.rfind("\n", span.start, span.end)
+        content = Span(span.source, start + 1, end + 1)
     tags = [*_tags(node)]
     tokens = _tokens(content, tags, is_quoted)
     if not is_whole and text.startswith("<<-", node.children[0].start_byte):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from trafficlint.dialects.terraform.file_names import stem_of
 from trafficlint.dialects.terraform.installed import is_local
@@ -20,11 +20,13 @@ class Configuration:
         self.folder = folder
         self.blocks: dict[tuple[object, ...], Block] = {}
         for path, body in sorted(files, key=lambda file: _is_override(file[0])):
-            for block in filter(_is_well_labelled, body.blocks):
+            is_override = _is_override(path)
+            for block in (b for b in body.blocks if len(b.labels) == LABELS.get(b.type, 0)):
                 key = _key(block)
                 first = self.blocks.setdefault(key, block)
-                if _is_override(path):
-                    self.blocks[key] = first._replace(body=_Overridden(first.body, block.body))
+                if is_override:
+                    read = partial(_overridden, first.body, block.body)
+                    self.blocks[key] = Block(first.type, first.labels, first.head, first.span, read)
 
     def of_type(self, name: str) -> list[Block]:
         return [block for block in self.blocks.values() if block.type == name]
@@ -66,10 +68,6 @@ class Configuration:
         )
 
 
-def _is_well_labelled(block: Block) -> bool:
-    return len(block.labels) == LABELS.get(block.type, 0)
-
-
 def _key(block: Block) -> tuple[object, ...]:
     """A provider's ends in its alias, and a block with no name is apart from all others."""
     if block.type == "provider":
@@ -104,10 +102,8 @@ def iterator_of(dynamic: Block) -> str:
     return chosen.value.span.text if chosen else block_type(dynamic)
 
 
-class _Overridden(Body):
+def _overridden(base: Body, override: Body) -> Body:
     """An override file replaces attributes one by one, and nested blocks type by type."""
-
-    def __init__(self, base: Body, override: Body) -> None:
-        replaced = {*map(block_type, override.blocks)}
-        self.written = [*(base.attributes | override.attributes).values()]
-        self.blocks = [b for b in base.blocks if block_type(b) not in replaced] + override.blocks
+    replaced = {*map(block_type, override.blocks)}
+    kept = [block for block in base.blocks if block_type(block) not in replaced]
+    return Body([*(base.attributes | override.attributes).values()], kept + override.blocks)

@@ -6,7 +6,7 @@ from typing import Any
 
 from trafficlint.dialects.terraform import origins
 from trafficlint.dialects.terraform.data_files import DataFiles
-from trafficlint.dialects.terraform.unknowns import derived, hidden, unknown
+from trafficlint.dialects.terraform.unknowns import derived, hidden
 from trafficlint.dialects.terraform.values import (
     Blanks,
     EvaluationError,
@@ -108,7 +108,8 @@ class Evaluator:
         if kind == "literal":
             return Value(parts[0], span)
         try:
-            return _KINDS[kind](self, span, names, *parts)
+            step: Callable[..., Value] = getattr(self, kind)
+            return step(span, names, *parts)
         except _StoppedError as stop:
             self.budget.spend(stop.cause.size)
             return self.unevaluated(expression, names, stop.pattern, stop.cause)
@@ -122,9 +123,6 @@ class Evaluator:
     def depending_on(self, pattern: str, span: Span, *values: Value, optional: bool) -> Value:
         self.budget.spend(sum(value.size for value in values))
         return derived(pattern, span, *values, optional=optional)
-
-    def opaque(self, span: Span, names: Names, name: str) -> Value:
-        return unknown(name, span)
 
     def name(self, span: Span, names: Names, name: str) -> Value:
         return names.get(name) or self.scope.member(name, span)
@@ -337,19 +335,3 @@ def _calculate(sign: str, operands: list[object]) -> object:
     if isinstance(result, bool):
         return result
     return as_number(int(result) if result == result.to_integral() else float(result))
-
-
-_KINDS: dict[str, Callable[..., Value]] = {
-    "name": Evaluator.name,
-    "template": Evaluator.template,
-    "repeat": Evaluator.repeat,
-    "tuple": Evaluator.sequence,
-    "object": Evaluator.mapping,
-    "index": Evaluator.index,
-    "splat": Evaluator.splat,
-    "operation": Evaluator.operation,
-    "conditional": Evaluator.conditional,
-    "loop": Evaluator.loop,
-    "call": Evaluator.call,
-    "opaque": Evaluator.opaque,
-}

@@ -5,14 +5,11 @@ from contextlib import suppress
 from trafficlint.dialects.terraform.environments import Deployment
 from trafficlint.dialects.terraform.files import Files
 from trafficlint.dialects.terraform.unknowns import unknown
-from trafficlint.source import Source, Span
+from trafficlint.source import Source
 from trafficlint.syntax.hcl import Block, parse_hcl
 from trafficlint.syntax.hcl_nodes import Expression
 from trafficlint.syntax.parsed import ParseError
-from trafficlint.tree import digest
-
-# A value from the command line is in no file.
-_NOWHERE = Span(Source("", ""), 0, 0)
+from trafficlint.tree import ABSENT, digest
 
 
 class Inputs:
@@ -54,14 +51,16 @@ class Inputs:
 
 
 def _opaque(declaration: Block) -> Expression:
-    return Expression("opaque", declaration.head, (f"var.{declaration.labels[0]}",))
+    value = unknown(f"var.{declaration.labels[0]}", declaration.head)
+    return Expression("literal", value.span, (value.data,))
 
 
 def _from_flag(text: str, declaration: Block) -> Expression:
     """As with Terraform's -var, the text is HCL only for a variable of a complex type."""
     declared = declaration.body.attributes.get("type")
     if declared is None or declared.value.kind != "call":
-        return Expression("literal", _NOWHERE, (text,))
+        # A value from the command line is in no file.
+        return Expression("literal", ABSENT.span, (text,))
     with suppress(ParseError, KeyError):
         return parse_hcl(Source("", f"value = {text}")).attributes["value"].value
     return _opaque(declaration)

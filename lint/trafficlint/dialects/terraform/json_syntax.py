@@ -1,7 +1,7 @@
 """Terraform's JSON syntax, as the blocks and expressions that HCL gives."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import partial
 from typing import NamedTuple
 
 from trafficlint import limits
@@ -46,10 +46,12 @@ class _Layout(NamedTuple):
     # Where the provider's table has its attributes, in a resource and under it.
     block: int | None = None
 
-    def labels_of(self, key: str) -> int | None:
-        """How many labels a block of this type has. None for an attribute."""
-        is_providers = attributes_in(self.block).get(key, UNLISTED).block is not None
-        return 0 if is_providers else _BLOCKS.get(self.type, {}).get(key)
+    def labels_of(self, node: Node) -> int | None:
+        """How many labels the blocks under this key have. None for an attribute."""
+        if not (node.is_mapping or (node.is_list and all(item.is_mapping for item in node.items))):
+            return None
+        is_providers = attributes_in(self.block).get(node.key, UNLISTED).block is not None
+        return 0 if is_providers else _BLOCKS.get(self.type, {}).get(node.key)
 
     def inside(self, key: str, labels: tuple[str, ...]) -> "_Layout":
         if self.type == "dynamic":
@@ -74,51 +76,26 @@ def _members(node: Node, earlier: Mapping[Node, Node]) -> Iterator[Node]:
         yield from reversed(repeats)
 
 
-class _JsonAttribute(Attribute):
-    def __init__(self, node: Node, layout: _Layout) -> None:
-        self.key = _unquoted(node.key_span)
-        self._written = node
-        self._layout = layout
-
-    @cached_property
-    def value(self) -> Expression:
-        return self._layout.expression(self._written)
-
-
-class _JsonBody(Body):
-    def __init__(self, node: Node, layout: _Layout, earlier: Mapping[Node, Node]) -> None:
-        self._layout = layout
-        self._earlier = earlier
-        self._keys = [each for each in _members(node, earlier) if each.key != _COMMENT]
-
-    def _labels_of(self, node: Node) -> int | None:
-        is_objects = node.is_mapping or (node.is_list and all(i.is_mapping for i in node.items))
-        return self._layout.labels_of(node.key) if is_objects else None
-
-    @cached_property
-    def written(self) -> list[Attribute]:
-        nodes = (node for node in self._keys if self._labels_of(node) is None)
-        return [_JsonAttribute(node, self._layout) for node in nodes]
-
-    @cached_property
-    def blocks(self) -> list[Block]:
-        blocks: list[Block] = []
-        for node in self._keys:
-            if (count := self._labels_of(node)) is not None:
-                blocks += self._blocks(node.key, (), count, node)
-        return blocks
-
-    def _blocks(self, type: str, labels: tuple[str, ...], count: int, at: Node) -> Iterator[Block]:
+def _body(holder: Node, layout: _Layout, earlier: Mapping[Node, Node]) -> Body:
+    def blocks_at(at: Node, type: str, labels: tuple[str, ...], count: int) -> Iterator[Block]:
         """Each label is one level of objects, and any level may be a list of them."""
         for node in at.items if at.is_list else [at]:
             if len(labels) < count:
-                for member in _members(node, self._earlier):
-                    yield from self._blocks(type, (*labels, member.key), count, member)
+                for member in _members(node, earlier):
+                    yield from blocks_at(member, type, (*labels, member.key), count)
             elif node.is_mapping:
                 is_item = node is not at
                 head = Span(node.source, node.start, node.start + 1) if is_item else node.key_span
-                body = _JsonBody(node, self._layout.inside(type, labels), self._earlier)
-                yield Block(type, labels, head, Span(node.source, head.start, node.end), body)
+                read = partial(_body, node, layout.inside(type, labels), earlier)
+                yield Block(type, labels, head, Span(node.source, head.start, node.end), read)
+
+    written, blocks = [], list[Block]()
+    for node in _members(holder, earlier):
+        if (count := layout.labels_of(node)) is not None:
+            blocks += blocks_at(node, node.key, (), count)
+        elif node.key != _COMMENT:
+            written.append(Attribute(_unquoted(node.key_span), partial(layout.expression, node)))
+    return Body(written, blocks)
 
 
 def parse_json_syntax(source: Source) -> Body:
@@ -128,14 +105,14 @@ def parse_json_syntax(source: Source) -> Body:
     (document,) = parsed.documents
     if not document.is_mapping:
         raise ParseError("Terraform expects an object", document.start)
-    return _JsonBody(document, layout, dict(parsed.duplicates))
+    return _body(document, layout, dict(parsed.duplicates))
 
 
 def _code_in(node: Node) -> Expression:
     """A value whose strings are expressions with no `${ }`, such as a type or an address."""
     if node.is_mapping:
         pairs = ((_code(each.key), _code_in(each)) for each in node.fields.values())
-        return Expression("object", node.span, tuple(pairs))
+        return Expression("mapping", node.span, tuple(pairs))
     return _code(node.value) if isinstance(node.value, str) else _value(node, has_templates=False)
 
 
@@ -152,11 +129,12 @@ def _value(node: Node, has_templates: bool) -> Expression:
         return Expression("literal", span, (value,))
 
     if node.is_list:
-        return Expression("tuple", node.span, tuple(_value(i, has_templates) for i in node.items))
+        items = (_value(item, has_templates) for item in node.items)
+        return Expression("sequence", node.span, tuple(items))
     if node.is_mapping:
         fields = node.fields.values()
         pairs = ((scalar(each.key, each.key_span), _value(each, has_templates)) for each in fields)
-        return Expression("object", node.span, tuple(pairs))
+        return Expression("mapping", node.span, tuple(pairs))
     return scalar(node.value, node.span)
 
 

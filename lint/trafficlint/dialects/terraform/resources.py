@@ -7,7 +7,6 @@ from trafficlint.dialects.document import Document, Unmodelled
 from trafficlint.dialects.terraform import origins, provider
 from trafficlint.dialects.terraform.configuration import block_type
 from trafficlint.dialects.terraform.evaluate import Names
-from trafficlint.dialects.terraform.moves import former_addresses
 from trafficlint.dialects.terraform.provenance import Provenance
 from trafficlint.dialects.terraform.repetition import Dynamic, repeated_by
 from trafficlint.dialects.terraform.scope import Instance
@@ -29,24 +28,21 @@ def read_resource(
     """The resource, and the files that its findings may point into."""
 
     def explain(finding: Finding) -> Finding:
-        return provenance.explain(finding, translation.default_notes(finding), resource.head.place)
+        name = document.resources[0].head.place
+        return provenance.explain(finding, translation.default_notes(finding), name)
 
     provenance = Provenance(instance)
     origin = origin._replace(
-        former_addresses=former_addresses(instance),
+        former_addresses=instance.former_addresses(),
         made_by=provenance.made_by,
         is_conditional=instance.is_conditional,
         explain=explain,
     )
     tree = _ResourceTree(instance, provenance, switches)
     translation = Translation(instance.block.labels[0], origin, versions)
-    document = translation.document(tree.build())
-    (resource,) = document.resources
-    repeats = ((finding, resource) for finding in tree.repeats)
-    parts = (p._replace(resource=resource) for p in (*_conditions(instance), *tree.unmodelled))
-    document = document._replace(
-        findings=[*document.findings, *repeats], unmodelled=[*document.unmodelled, *parts]
-    )
+    written = tree.build()
+    parts = [*_conditions(instance), *tree.unmodelled]
+    document = translation.document(written, tree.repeats, parts)
     keys = (attribute.key for attribute in instance.block.body.written)
     return document, {span.source.path for span in (*keys, *provenance.uses)}
 
@@ -146,29 +142,29 @@ class _ResourceTree:
     def _node(self, value: Value, key: Span, written: Span, is_item: bool = False) -> Node:
         """A value that is written elsewhere is shown there, since that is the line to change."""
         value = self.provenance.shown(value)
-        data, span, is_here = value.data, value.span, value.is_written_in(written)
+        data, span, is_here, name = value.data, value.span, value.is_written_in(written), key.text
         if isinstance(data, Members):
             data = derived("{}", span, value).data
-        elif data in (None, "", []) and (variable := self._blank_behind(value, key.text, is_item)):
+        elif data in (None, "", []) and (variable := self._blank_behind(value, name, is_item)):
             data = unknown(variable, span, optional=not is_item).data
-        elif isinstance(data, Unknown) and is_item and key.text in ("hosts", "paths"):
+        elif isinstance(data, Unknown) and is_item and name in ("hosts", "paths"):
             # It is one entry, and not a stand-in for any number of them.
             data = data._replace(optional=False)
         if isinstance(data, list):
             data = [self._node(item, key, written, is_item=True) for item in data]
         elif isinstance(data, dict):
-            data = {name: self._node(item, key, written) for name, item in data.items()}
+            data = {field: self._node(item, key, written) for field, item in data.items()}
         if not is_here and (data is None or isinstance(data, Unknown) or not span.source.path):
             span = written
         elif not is_here:
             self.provenance.uses.setdefault(span, []).append(key)
             # A key that overlaps its value tells `edits` that others may use this value too.
-            return Node(data, *span, "" if is_item else key.text, span.start, span.end)
+            return Node(data, *span, "" if is_item else name, span.start, span.end)
         if is_item:
             return Node(data, *span)
         # JSON's quotes go with the key.
         quotes = key.source.text.startswith('"', key.end)
-        return Node(data, *span, key.text, key.start - quotes, key.end + quotes)
+        return Node(data, *span, name, key.start - quotes, key.end + quotes)
 
 
 def _cause_of(value: Value) -> str:

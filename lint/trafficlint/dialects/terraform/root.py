@@ -99,7 +99,7 @@ class Evaluation:
         return files.configuration(folder) if files.may_call(folder, self.folder) else None
 
     def _evaluate(self, top: Module) -> None:
-        self.modules = modules = [*self._under(top)] if self._switches else [top]
+        self.modules = modules = [*self._under(top)]
         # One version of the provider serves all the modules.
         versions = VERSIONS.intersection(*map(allowed_by, self._constraints(modules)))
         self._versions = versions or VERSIONS
@@ -107,7 +107,7 @@ class Evaluation:
             for block in self._blocks(module):
                 instances = [*module.instances(block)]
                 for instance in instances:
-                    self._record(instance, *self._read(instance))
+                    self._record(instance)
                 if self._switches and not instances:
                     self._record_turned_off(module, block, self._switches)
         unread = {**(self.unit.unread if self.unit else {}), **self.data_files.unread}
@@ -142,16 +142,6 @@ class Evaluation:
             return None
         return call.called
 
-    def _read(
-        self, instance: Instance, turned_off_by: Sequence[str] = ()
-    ) -> tuple[Document | None, set[str]]:
-        """What an instance gives, and the files that its values are written in."""
-        self._budget.spend(20)
-        if instance.block.type == "module":
-            return self._about_call(instance), set()
-        origin = self._origin(instance, turned_off_by)
-        return read_resource(instance, origin, self._versions, self._switches)
-
     def _about_call(self, call: Instance) -> Document | None:
         if path := self._unreadable_in(call):
             return remote.partly_read(call, path)
@@ -170,9 +160,18 @@ class Evaluation:
             return next((path for path in paths if files.source(path) is None), None)
         return None
 
-    def _record(self, instance: Instance, document: Document | None, paths: set[str]) -> None:
+    def _record(self, instance: Instance, turned_off_by: Sequence[str] = ()) -> None:
+        """File what an instance gives under each file that has a hand in it."""
+        self._budget.spend(20)
+        if instance.block.type == "module":
+            document, paths = self._about_call(instance), set[str]()
+        else:
+            origin = self._origin(instance, turned_off_by)
+            document, paths = read_resource(instance, origin, self._versions, self._switches)
         if document is None:
             return
+        if turned_off_by:
+            document = _turned_off(instance, document, turned_off_by)
         if self.environment and self.environment.path:
             # `diff` lines these up by key.
             suffix = f" in {self.environment.name}"
@@ -190,13 +189,9 @@ class Evaluation:
         amount = everything_open.amount(block) if everything_open else None
         variables = switches_of(amount)
         reopened = switches.reopened(module, variables) if variables else None
-        if reopened is None:
-            return
-        names = [f"var.{variable}" for variable in variables]
-        for instance in self._instances_under(reopened, block):
-            document, paths = self._read(instance, names)
-            if document:
-                self._record(instance, _turned_off(instance, document, names), paths)
+        if reopened:
+            for instance in self._instances_under(reopened, block):
+                self._record(instance, [f"var.{variable}" for variable in variables])
 
     def _instances_under(self, module: Module, block: Block) -> Iterator[Instance]:
         """A block's instances, and for a call, all that it leads to."""
@@ -234,7 +229,7 @@ class Evaluation:
         )
 
 
-def _turned_off(instance: Instance, document: Document, variables: list[str]) -> Document:
+def _turned_off(instance: Instance, document: Document, variables: Sequence[str]) -> Document:
     trees = [
         (each.node.plain(), each.identity, each.origin.open_project) for each in document.resources
     ]

@@ -59,7 +59,7 @@ class _Several(Members):
         return derived(f"{{}}{step}", span, Value(self, span), origin=key)
 
     @property
-    def origin(self) -> str:
+    def origin(self) -> str:  # type: ignore[override]
         return self.sample.origin
 
 
@@ -107,9 +107,9 @@ class Module:
             return self._local(attribute.value, address) if attribute else None
         if first == "var":
             block = blocks.get(("variable", name))
-            return block and self._variable(name, block, address)
+            return self._variable(name, block, address) if block else None
         block = blocks.get(path if first in ("module", "data") else ("resource", *path))
-        return block and self._expand(block, address)
+        return self._expand(block, address) if block else None
 
     def _path(self, name: str, span: Span) -> Value:
         if name not in ("module", "root"):
@@ -198,7 +198,7 @@ class Module:
         if self.call is None:
             return None
         passed = self.call.block.body.attributes.get("providers")
-        pairs = passed.value.parts if passed and passed.value.kind == "object" else ()
+        pairs = passed.value.parts if passed and passed.value.kind == "mapping" else ()
         for inner, outer in pairs:
             if inner.span.text == (f"{name}.{alias}" if alias else name):
                 name, _, alias = outer.span.text.partition(".")
@@ -226,7 +226,6 @@ class Instance(Members):
         self.condition = condition
         self.is_conditional: bool = bool(condition or (module.call and module.call.is_conditional))
         self._members: dict[str, Value] = {}
-        self._origin = ""
 
     @property
     def lineage(self) -> list["Instance"]:
@@ -237,6 +236,20 @@ class Instance(Members):
     def paths(self) -> set[str]:
         """The files that hold its block and the calls that lead to it."""
         return {each.block.head.source.path for each in self.lineage}
+
+    def former_addresses(self) -> list[str]:
+        """Those that it had before, by the `moved` blocks around it."""
+        modules = (each.module for each in self.lineage)
+        moves = [[*map(m.address_of, ends)] for m in modules for ends in m.configuration.moves]
+        addresses = [self.address]
+        for address in addresses:
+            self.module.root.budget.spend(len(moves) // 8)
+            for old, new in moves:
+                former = old + address.removeprefix(new)
+                applies = f"{address}.".startswith((f"{new}.", f"{new}["))
+                if applies and former not in addresses and len(addresses) < limits.NESTING_DEPTH:
+                    addresses.append(former)
+        return addresses[1:]
 
     def argument(self, name: str) -> Value | None:
         return self.module.evaluator.attribute(self.block.body, name, self.names)
@@ -276,13 +289,11 @@ class Instance(Members):
         configuration = root.configuration_at(folder) if folder else None
         return Module(configuration, root, self) if configuration else None
 
-    @property
-    def origin(self) -> str:
-        if not self._origin:
-            # This is what a block that depends on itself finds.
-            self._origin = self.module.configuration.origin
-            self._origin = digest(self.address, attributes.origin_of(self))
-        return self._origin
+    @cached_property
+    def origin(self) -> str:  # type: ignore[override]
+        # This is what a block that depends on itself finds.
+        self.origin = self.module.configuration.origin
+        return digest(self.address, attributes.origin_of(self))
 
     def member(self, key: str | int, span: Span) -> Value:
         name = str(key)

@@ -4,7 +4,7 @@ Source and plans both come here as a tree whose blocks are lists of mappings.
 """
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
 from trafficlint.dialects.document import Document, Unmodelled, build
 from trafficlint.dialects.terraform import provider
@@ -28,9 +28,10 @@ from trafficlint.kinds.url_map import UrlMap
 from trafficlint.model.reference import Reference, parse_reference
 from trafficlint.model.resource import Origin
 from trafficlint.rule_ids import RuleId
+from trafficlint.sequences import grouped
 from trafficlint.shape.schema import Shape, load_schema
 from trafficlint.source import Span
-from trafficlint.tree import INVALID, Node, Text, Unknown, digest
+from trafficlint.tree import ABSENT, INVALID, Node, Text, Unknown, digest
 from trafficlint.wording import closest, count, quote, snake_case
 
 # Rules follow this to the address itself, and need not know its number.
@@ -48,17 +49,21 @@ class Translation:
         self.is_plan = origin.traits.holds_state
         self.findings: list[Finding] = []
         # The attributes that no field of the API is known for.
-        self.unread: list[Node] = []
+        self.unread: list[Unmodelled] = []
         # The values that nobody wrote. Those of one block share a place.
         self._defaults: dict[Span, dict[str, str]] = {}
 
-    def document(self, written: Node) -> Document:
+    def document(
+        self, written: Node, findings: Sequence[Finding] = (), parts: Sequence[Unmodelled] = ()
+    ) -> Document:
+        """`findings` and `parts` are those that came up while the tree was made."""
         shape, block = load_schema(self.kind.kind).root, block_of(self.type_name)
         node = written.holding(self._block(written, shape, block, own=provider.OWN))
         known = provider.TYPES[self.type_name]
         name, project, location = (
             text_in(written[key]) for key in ("name", "project", known.place)
         )
+        state = written["desired_state"] if self.kind is Queue else ABSENT
         origin = self.origin._replace(
             identity=Reference(
                 name,
@@ -69,16 +74,12 @@ class Translation:
             ),
             open_project=project if isinstance(project, Unknown) else None,
             open_location=location if isinstance(location, Unknown) else None,
+            paused=state if state.unknown or state.text == "PAUSED" else None,
             spell=provider.spell,
         )
-        if self.kind is Queue:
-            if name:
-                project = project or origin.facts.project or Unknown.named("${project}")
-                node["name"].value = known.link(name, project, location or origin.facts.location)
-            state = written["desired_state"]
-            origin = origin._replace(
-                paused=state if state.unknown or state.text == "PAUSED" else None
-            )
+        if self.kind is Queue and name:
+            project = project or origin.facts.project or Unknown.named("${project}")
+            node["name"].value = known.link(name, project, location or origin.facts.location)
         elif self.kind is BackendService:
             if known.scope != "global" and not self.is_plan:
                 self.findings += refusals_if_regional(node)
@@ -87,10 +88,12 @@ class Translation:
             _add_type(node)
         document = build(self.kind, node, origin)
         (resource,) = document.resources
-        return document._replace(
-            findings=[*((finding, resource) for finding in self.findings), *document.findings],
+        about = [(finding, resource) for finding in (*self.findings, *findings)]
+        return Document(
+            document.resources,
+            [*about, *document.findings],
             unknowns=[*_unknowns(node)],
-            unmodelled=[_unread(each)._replace(resource=resource) for each in self.unread],
+            unmodelled=[part._replace(resource=resource) for part in (*self.unread, *parts)],
         )
 
     def _block(
@@ -113,21 +116,19 @@ class Translation:
                 if (sent := self._field(node, shape.fields[field], name, attribute)) is not None:
                     fields[field] = sent
             elif node.value:
-                self.unread.append(node)
+                key, content = f"`{node.key}`", digest(node.plain())
+                self.unread.append(Unmodelled(key, node.key_span, content, "it is not read"))
                 is_typo = attribute is UNLISTED and not self.is_plan
                 # A typo is the provider's to report, and must not draw a second finding.
                 if is_typo and (meant := closest(name, names, cutoff=0.85)):
                     fields.setdefault(names[meant], node.holding(INVALID))
-        for name in self._missing_from(written, block):
+        required = required_in(block, self.versions) if self.versions else []
+        for name in (each for each in required if each not in written.fields):
             if names.get(name) not in fields:
                 self.findings.append(_missing(written, name))
             if name in names and name not in own:
                 fields.setdefault(names[name], written.holding(INVALID))
         return fields
-
-    def _missing_from(self, written: Node, block: int | None) -> list[str]:
-        required = required_in(block, self.versions) if self.versions else []
-        return [name for name in required if name not in written.fields]
 
     def _defaults_of(self, written: Node, block: int | None) -> dict[str, Node]:
         """An attribute that is set to "" has no default."""
@@ -177,7 +178,10 @@ class Translation:
         return None if self._is_unsent(sent.value, name) else sent
 
     def _list(self, node: Node, shape: Shape, attribute: AttributeSchema) -> Node | None:
-        written = _distinct(node.items, attribute) if attribute.is_set else node.items
+        written = node.items
+        if attribute.is_set:
+            alike = grouped((_content(item, attribute), item) for item in written)
+            written = [first for first, *_ in alike.values()]
         items = [self._item(item, shape, attribute) for item in written if not item.absent]
         if shape.fields:
             # As in the API's own files, an item of a list has no key, only a first line.
@@ -187,7 +191,7 @@ class Translation:
     def _item(self, node: Node, shape: Shape, attribute: AttributeSchema) -> Node:
         if shape.fields and node.is_mapping:
             return node.holding(self._block(node, shape, attribute.block))
-        if shape.type == "string" and isinstance(node.value, int | float):
+        if shape.type == "string" and isinstance(node.value, (int, float)):
             return node.holding(quote(node.value))
         return node
 
@@ -208,13 +212,6 @@ def _set_in(written: Node) -> dict[str, Node]:
     return {name: node for name, node in written.fields.items() if node.value not in (None, "")}
 
 
-def _distinct(items: list[Node], attribute: AttributeSchema) -> list[Node]:
-    first: dict[object, Node] = {}
-    for item in items:
-        first.setdefault(_content(item, attribute), item)
-    return [*first.values()]
-
-
 def _content(node: Node, attribute: AttributeSchema) -> object:
     """Equal for two values that the provider takes as one."""
     if node.is_mapping:
@@ -224,10 +221,6 @@ def _content(node: Node, attribute: AttributeSchema) -> object:
         items = (_content(item, attribute) for item in node.items)
         return frozenset(items) if attribute.is_set else tuple(items)
     return node.value
-
-
-def _unread(node: Node) -> Unmodelled:
-    return Unmodelled(f"`{node.key}`", node.key_span, digest(node.plain()), "it is not read")
 
 
 def _add_type(check: Node) -> None:
@@ -246,7 +239,7 @@ def _unknowns(node: Node) -> Iterator[str]:
     unknown = node.unknown
     if unknown is None:
         for child in node.fields.values() or node.items:
-            if not isinstance(child.value, str | int):
+            if not isinstance(child.value, (str, int)):
                 yield from _unknowns(child)
     elif unknown in OPEN_DEFAULTS.values():
         yield provider.PROVIDER_VERSION

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from trafficlint import limits
+from trafficlint.sequences import grouped
 from trafficlint.source import Span
 from trafficlint.tree import Text, Unknown, digest, join
 
@@ -34,7 +35,8 @@ class Members:
     """Something whose attributes are worked out on demand: a resource, or a module's outputs."""
 
     address: str
-    _origin: str
+    # A digest of all that its attributes may come from.
+    origin: str
     # Whether it stands for an unknown number of instances.
     is_collection = False
 
@@ -45,11 +47,6 @@ class Members:
         """Whether Terraform may find that a member which was given does not exist."""
         return False
 
-    @property
-    def origin(self) -> str:
-        """A digest of all that its attributes may come from."""
-        return self._origin
-
 
 class Namespace(Members):
     """The first steps of a reference, such as `var`. `find` gives what follows them."""
@@ -57,7 +54,7 @@ class Namespace(Members):
     def __init__(self, address: str, find: Callable[[str, Span], "Value"], origin: str) -> None:
         self.address = address
         self._find = find
-        self._origin = origin
+        self.origin = origin
 
     def member(self, key: str | int, span: Span) -> "Value":
         return self._find(str(key), span)
@@ -71,10 +68,10 @@ class Links(Members):
     def __init__(self, address: str, prefix: Text, origin: str) -> None:
         self.address = address
         self.prefix = prefix
-        self._origin = origin
+        self.origin = origin
 
     def member(self, key: str | int, span: Span) -> "Value":
-        name = Unknown.named(f"${{{self.address}[...]}}", origin=digest(self._origin, key))
+        name = Unknown.named(f"${{{self.address}[...]}}", origin=digest(self.origin, key))
         return Value(join([self.prefix, name]), span)
 
     def may_lack(self, member: "Value") -> bool:
@@ -288,10 +285,8 @@ def _sort_text(value: Value) -> str:
 
 
 def distinct(items: Iterable[Value]) -> list[Value]:
-    first: dict[object, Value] = {}
-    for item in items:
-        first.setdefault((_kind(item), item.fingerprint), item)
-    return [*first.values()]
+    groups = grouped(((_kind(item), item.fingerprint), item) for item in items)
+    return [first for first, *_ in groups.values()]
 
 
 def entries(collection: Value) -> list[tuple[Value, Value]]:

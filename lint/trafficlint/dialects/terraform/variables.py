@@ -31,7 +31,7 @@ def converted(value: Value, declared: Expression, evaluator: Evaluator) -> Value
         return Value(as_set(items) if kind == "set" else items, span)
     if kind == "map":
         return Value({k: converted(v, inner, evaluator) for k, v in as_map(value).items()}, span)
-    if kind == "object" and inner.kind == "object":
+    if kind == "object" and inner.kind == "mapping":
         keyed = ((str(key.parts[0]), of) for key, of in inner.parts if key.kind == "literal")
         return Value({key: _attribute(value, key, of, evaluator) for key, of in keyed}, span)
     return value
