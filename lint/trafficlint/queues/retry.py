@@ -39,8 +39,6 @@ def _nanos(seconds: float) -> int:
 class Backoff:
     """The waits double, then grow in equal steps, then stay at the longest."""
 
-    __slots__ = ("_doublings", "_first", "_latency", "_longest", "growing")
-
     def __init__(self, policy: RetryPolicy) -> None:
         self._latency = _nanos(policy.latency)
         self._longest = max(1, _nanos(policy.max_backoff))

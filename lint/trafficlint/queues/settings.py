@@ -144,19 +144,19 @@ def rate_text(per_second: float) -> str:
 
 def duration_in(node: Node) -> float | None:
     """A duration that a schema has let through: the API's `0.5s`, or queue.yaml's `2d`."""
-    return float(node.text[:-1]) * UNIT_SECONDS[node.text[-1]] if node.text else None
+    return float(text[:-1]) * UNIT_SECONDS[text[-1]] if (text := node.text) else None
 
 
 def first_present(*nodes: Node) -> Node:
     """Of one field's names in several API versions, the one that is used."""
-    return next((node for node in nodes if node), nodes[0])
+    return next(filter(None, nodes), nodes[0])
 
 
 def _setting(
     node: Node, field: str, value: T | None, default: T, *, is_update: bool = False
 ) -> Setting[T]:
     """`value` is what the node holds. Both formats take a 0 to mean that the field is left out."""
-    if node.absent and is_update:
+    if is_update and node.absent:
         return Setting(None, Basis.UNKNOWN, node, field, LIVE_QUEUE)
     if node.absent:
         return Setting(default, Basis.DEFAULT, node, field)
@@ -230,7 +230,7 @@ def _api_paused(queue: Queue) -> Setting[bool]:
 
 def _api_burst(queue: Queue, rate: Setting[float]) -> Setting[int]:
     node, field = queue.node["rateLimits"]["maxBurstSize"], "maxBurstSize"
-    if (queue.is_snapshot or queue.is_v2beta3) and node and node.value != 0:
+    if node and node.value != 0 and (queue.is_snapshot or queue.is_v2beta3):
         size = node.integer
         return _setting(node, field, size if size and size > 0 else None, 0)
     if rate.value is None:

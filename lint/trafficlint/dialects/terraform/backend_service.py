@@ -38,17 +38,14 @@ def refusals_if_regional(service: Node) -> Iterator[Finding]:
 
 def drop_unsent(service: Node, is_global: bool) -> None:
     """The provider leaves these out, since the API would refuse them."""
-    is_passthrough = service["loadBalancingScheme"].text in _PASSTHROUGH
-    for backend in service["backends"].items:
-        fields = backend.fields
-        if is_global:
-            is_group_of_instances = reference_in(backend["group"]).collection == "instanceGroups"
-            unsent = [] if is_group_of_instances else ["maxUtilization"]
-        else:
-            unsent = [key for key in fields if is_passthrough and re.fullmatch(_CAPACITY, key)]
-        for key in unsent:
-            fields.pop(key, None)
-    policy = service["cdnPolicy"]
+    backends, policy = service["backends"].items, service["cdnPolicy"]
     if is_global:
+        for backend in backends:
+            if reference_in(backend["group"]).collection != "instanceGroups":
+                backend.fields.pop("maxUtilization", None)
         for key in BARRED_TTLS.get(policy["cacheMode"].text, ()):
             policy.fields.pop(key, None)
+    elif service["loadBalancingScheme"].text in _PASSTHROUGH:
+        for backend in backends:
+            for key in [key for key in backend.fields if re.fullmatch(_CAPACITY, key)]:
+                del backend.fields[key]

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from trafficlint import limits
@@ -52,9 +52,9 @@ class Environments:
 
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._units: dict[str, TerragruntUnit] = {}
-        self._declared: dict[str, set[str]] = {}
-        self._units_over: dict[str, list[TerragruntUnit]] = {}
+        self.unit = cache(self._unit)
+        self.units_over = cache(self._units_over)
+        self._declared_in = cache(self._variables_in)
 
     def deployments(self, root: str) -> list[Deployment]:
         """Raises LimitError."""
@@ -144,13 +144,11 @@ class Environments:
         is_anothers = any(body.attributes.keys() <= names for names in near)
         return declared >= len(body.attributes) / 2 and not is_anothers
 
-    def _declared_in(self, module: str) -> set[str]:
+    def _variables_in(self, module: str) -> set[str]:
         """Its variables as the text suggests them, since other modules are not worth parsing."""
-        if module not in self._declared:
-            sources = filter(None, map(self._files.source, self._files.sources_in(module)))
-            text = "\n".join(source.text for source in sources)
-            self._declared[module] = {*re.findall(r'\bvariable[ \t]+"?([\w-]+)', text)}
-        return self._declared[module]
+        sources = filter(None, map(self._files.source, self._files.sources_in(module)))
+        text = "\n".join(source.text for source in sources)
+        return {*re.findall(r'\bvariable[ \t]+"?([\w-]+)', text)}
 
     def _names_in(self, paths: list[str]) -> set[str]:
         return {name for body in map(self._files.body, paths) if body for name in body.attributes}
@@ -162,12 +160,10 @@ class Environments:
         declarations = filter(None, (blocks.get(("variable", name)) for name in names))
         return all("default" in block.body.attributes for block in declarations)
 
-    def unit(self, path: str) -> "TerragruntUnit":
+    def _unit(self, path: str) -> "TerragruntUnit":
         from trafficlint.dialects.terraform.terragrunt.unit import read_unit
 
-        if path not in self._units:
-            self._units[path] = read_unit(path, self._files)
-        return self._units[path]
+        return read_unit(path, self._files)
 
     @cached_property
     def _unit_paths(self) -> dict[str, list[str]]:
@@ -192,12 +188,10 @@ class Environments:
             return [module]
         return self._modules_by_input.get(path, [])
 
-    def units_over(self, module: str) -> list["TerragruntUnit"]:
-        if module not in self._units_over:
-            words = (os.path.basename(module), "")
-            paths = sorted(path for word in words for path in self._unit_paths.get(word, ()))
-            self._units_over[module] = [u for u in map(self.unit, paths) if u.module == module]
-        return self._units_over[module]
+    def _units_over(self, module: str) -> list["TerragruntUnit"]:
+        words = (os.path.basename(module), "")
+        paths = sorted(path for word in words for path in self._unit_paths.get(word, ()))
+        return [unit for unit in map(self.unit, paths) if unit.module == module]
 
 
 def _above(path: str, shared: list[str]) -> list[str]:

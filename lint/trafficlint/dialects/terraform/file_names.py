@@ -3,11 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 
-_SOURCES = (".tf", ".tofu", ".tf.json", ".tofu.json")
-
 
 def is_source(path: str) -> bool:
-    return path.endswith(_SOURCES)
+    return path.endswith((".tf", ".tofu", ".tf.json", ".tofu.json"))
 
 
 def is_var_file(path: str) -> bool:

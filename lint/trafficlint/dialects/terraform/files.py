@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from trafficlint.syntax.hcl import Body
 
 
-# A resource's type, and a module's source.
-_IN_HCL = (r'resource[ \t]*"?(google_\w+)', r'\bsource[ \t]*=[ \t]*"([^"\n]*)"')
+# A resource's type, and a module's source. A pattern that starts with a word is found fastest.
+_IN_HCL = (r'resource[ \t]*"?(google_\w+)', r'source(?<!\wsource)[ \t]*=[ \t]*"([^"\n]*)"')
 _IN_JSON = (r'"(google_\w+)"\s*:', r'"source"\s*:\s*"([^"\n]*)"')
 
 

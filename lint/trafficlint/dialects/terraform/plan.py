@@ -1,17 +1,18 @@
 """Read the plan that `terraform show -json` prints."""
 
+import re
 from collections.abc import Container, Iterator
 from functools import cached_property, partial
 
 from trafficlint.dialects.document import NOT_OURS, Document, broken, character_at, combine
 from trafficlint.dialects.terraform import provider
-from trafficlint.dialects.terraform.plan_file import PlanFile, Planned, mentions_ours
+from trafficlint.dialects.terraform.plan_file import PlanFile, Planned
 from trafficlint.dialects.terraform.plan_references import (
+    KEY,
     PlanConfiguration,
     PlanScope,
     member,
     targets,
-    without_key,
 )
 from trafficlint.dialects.terraform.translate import Translation, text_in
 from trafficlint.finding import Finding, found
@@ -27,7 +28,7 @@ from trafficlint.tree import Node, Text, Unknown, digest
 
 def load_plan(source: Source, facts: Facts, before: bool = False) -> Document:
     """The resources as they will be, or as they are `before` the plan is applied."""
-    if not mentions_ours(source.text):
+    if not any(f'"{name}"' in source.text for name in provider.CHECKED):
         return NOT_OURS
     try:
         resources = _PlanReader(source, before, provider.TYPES).read(provider.CHECKED, facts)
@@ -66,7 +67,7 @@ class _PlanReader:
     @cached_property
     def _lone_instances(self) -> dict[str, Planned]:
         """A reference to a block with one instance can mean only that instance."""
-        instances = grouped((without_key(each.address), each) for each in self.file.resources)
+        instances = grouped((re.sub(f"{KEY}$", "", r.address), r) for r in self.file.resources)
         return {block: only for block, (only, *others) in instances.items() if not others}
 
     def read(self, types: Container[str], facts: Facts) -> Iterator[tuple[Planned, Origin]]:

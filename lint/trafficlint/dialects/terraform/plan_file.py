@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from trafficlint import limits
 from trafficlint.dialects.terraform.plan_references import member
-from trafficlint.dialects.terraform.provider import CHECKED
 from trafficlint.source import Source
 from trafficlint.syntax.json_tree import parse_json
 from trafficlint.syntax.parsed import ParseError, too_many_values
@@ -145,7 +144,3 @@ class PlanFile:
             is_data_source=entry.get("mode") == "data",
             former_addresses=[str(former)] if former else [],
         )
-
-
-def mentions_ours(text: str) -> bool:
-    return any(f'"{name}"' in text for name in CHECKED)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from trafficlint import limits
 
-_KEY = r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]'
-_STEP = rf"([\w-]+)({_KEY})?"
+KEY = r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]'
+_STEP = rf"([\w-]+)({KEY})?"
 _INSTANCE_KEYS = ("each.key", "count.index")
 _KEY_SOURCES = ("var.", "local.", "each.")
 
@@ -16,11 +16,6 @@ def member(holder: object, key: str | int) -> Any:
     if isinstance(holder, list) and isinstance(key, int):
         return holder[key] if key < len(holder) else None
     return holder.get(key) if isinstance(holder, dict) else None
-
-
-def without_key(address: str) -> str:
-    """The address of an instance's block."""
-    return re.sub(rf"{_KEY}$", "", address)
 
 
 class PlanScope(NamedTuple):

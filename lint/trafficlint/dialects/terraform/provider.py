@@ -119,7 +119,7 @@ def fields_of(shape: Shape) -> dict[str, str]:
 
 @cache
 def is_block(name: str) -> bool:
-    return any(each == name and facts.block is not None for each, facts in every_attribute())
+    return any(each == name and "block" in facts for each, facts in every_attribute())
 
 
 @cache
@@ -127,7 +127,7 @@ def spell(path: str) -> str:
     """A field's name or dotted path in the provider's words. Other words stay as they are."""
     if not re.match("[a-z]|IP", path):  # Such as a header's name, or an enum's value.
         return path
-    renamed = (name for name, facts in every_attribute() if facts.field == path)
+    renamed = (name for name, facts in every_attribute() if facts.get("field") == path)
     if "." in path:
         return next(renamed, None) or ".".join(map(spell, path.split(".")))
     is_attribute = any(name == attribute_name(path) for name, _ in every_attribute())

@@ -77,6 +77,6 @@ def defaults_in(block: int | None, versions: frozenset[int]) -> dict[str, object
 
 
 @cache
-def every_attribute() -> list[tuple[str, AttributeSchema]]:
-    blocks = map(attributes_in, range(len(_table()["blocks"])))
-    return [pair for attributes in blocks for pair in attributes.items()]
+def every_attribute() -> list[tuple[str, dict[str, Any]]]:
+    """As the table has them, which is quicker than making a schema of each."""
+    return [pair for block in _table()["blocks"] for pair in block.items()]

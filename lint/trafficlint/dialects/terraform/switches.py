@@ -1,6 +1,7 @@
 """Tell what a root module's variables turn off, by evaluating it again with them unknown."""
 
 from collections.abc import Callable
+from functools import cache
 
 from trafficlint.dialects.terraform.scope import Module
 from trafficlint.dialects.terraform.unknowns import name_of, variables_in
@@ -11,15 +12,11 @@ class Switches:
     """`open_root` makes the root module anew, given which of its variables are unknown."""
 
     def __init__(self, open_root: Callable[[Callable[[str], bool]], Module]) -> None:
-        self._open_root = open_root
-        self._roots: dict[frozenset[str] | None, Module] = {}
+        self._root = cache(lambda names: open_root(lambda name: names is None or name in names))
 
     def reopened(self, module: Module, variables: list[str] | None = None) -> Module | None:
         """The same call of a module when these variables are unknown. By default, all are."""
-        key = None if variables is None else frozenset(variables)
-        if key not in self._roots:
-            self._roots[key] = self._open_root(lambda name: key is None or name in key)
-        same = self._roots[key]
+        same = self._root(None if variables is None else frozenset(variables))
         for call in module.callers:
             calls = (each for each in same.instances(call.block) if each.key in (call.key, None))
             called = next((each.called for each in calls), None)

@@ -9,7 +9,6 @@ from trafficlint.tree import Unknown, digest
 _LONGEST_NAME = 60
 _MOST_CAUSES = 8
 _REFERENCE = r"(?<![\w.-])[a-z][\w-]*+(?:(?:\[[^][]{1,60}\])?\.[a-zA-Z_][\w-]*+)++"
-_ELIDED = "..."
 
 
 def unknown(name: str, span: Span, *, optional: bool = True, origin: str = "") -> Value:
@@ -42,7 +41,7 @@ def name_of(value: Value) -> str:
             names[part.data.address] = None
         elif isinstance(part.data, Unknown):
             names |= {hole.removeprefix("${").removesuffix("}"): None for hole in part.data.holes}
-    return ", ".join(names) or _ELIDED
+    return ", ".join(names) or "..."
 
 
 def causes(name: str) -> list[str]:
