@@ -125,6 +125,13 @@ def test_a_dynamic_block_may_stand_in_a_nested_one(repo):
     assert repo.json("dry-run", "--queue", "mail")["queues"][0]["target"]["host"] == "a.com"
 
 
+def test_the_content_of_a_dynamic_block_has_the_blocks_of_its_type(repo):
+    path = {"path_override": {"for_each": ["/a"], "content": {"path": "${path_override.value}"}}}
+    target = {"for_each": [1], "content": {"uri_override": {"dynamic": path}}}
+    repo.write({"a.tf.json": in_json({"dynamic": {"http_target": target}})})
+    assert repo.json("dry-run", "--queue", "mail")["queues"][0]["target"]["path"] == "/a"
+
+
 @pytest.mark.parametrize(
     ("body", "marked"),
     [
