@@ -2,9 +2,8 @@
 
 import re
 
-from trafficlint.dialects.gcloud import origins
 from trafficlint.dialects.gcloud.expand import Expander
-from trafficlint.dialects.gcloud.values import compact, text_of
+from trafficlint.dialects.gcloud.values import compact, text_of, texts_of
 from trafficlint.model.handler_url import passed_on
 from trafficlint.syntax.shell.tree import Literal, Word
 from trafficlint.tree import Unknown, digest
@@ -36,7 +35,7 @@ def assign(expand: Expander, word: Word) -> bool:
         items = expand.words(word.items)
     openings = (state.texts.between(item.start, item.start + 1) for item in word.items or ())
     if operator == "[" or "[" in openings:
-        state.blur(name, digest(origins.texts_of(items)))
+        state.blur(name, digest(texts_of(items)))
         return False
     value = text_of(items[0]) if word.items is None else ""
     if operator == "+=":
@@ -66,7 +65,7 @@ def declare(expand: Expander, declarer: str, words: list[Word]) -> None:
         if not name.isidentifier():
             # `export $(cat .env)` may set any variable.
             if re.match(r'"?(\$\(|`)', text):
-                state.forget_variables(digest(origins.texts_of(expand.words([word]))))
+                state.forget_variables(digest(texts_of(expand.words([word]))))
             continue
         if declarer == "export" or "x" in options:
             state.exported.add(name)
@@ -76,6 +75,6 @@ def declare(expand: Expander, declarer: str, words: list[Word]) -> None:
             assign(expand, word)
         # These make a reference, a table or a sum of what is assigned.
         if re.search("[nAlu]", options) or ("i" in options and not re.search(r"=\d+$", text)):
-            state.blur(name, origins.of_text(state, word.start, word.end))
+            state.blur(name, expand.origin_of(word.start, word.end))
         elif name == text and is_local and state.hidden:
             state.set(name, () if "a" in options else None)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from trafficlint.dialects.gcloud.origins import of_contents, texts_of
 from trafficlint.dialects.gcloud.paths import is_anchored, parent_of
 from trafficlint.dialects.gcloud.state import ARGUMENTS, FOLDER, State
 from trafficlint.dialects.gcloud.values import (
@@ -15,6 +14,7 @@ from trafficlint.dialects.gcloud.values import (
     plain,
     standing_for,
     text_of,
+    texts_of,
     trimmed,
 )
 from trafficlint.tree import Text, digest
@@ -47,7 +47,7 @@ def _read(state: State, command: Value, arguments: list[Value]) -> None:
     how = [text_of(value) for letter, value in options.items() if letter != "p"]
     separators = texts_of(state.get("IFS"))
     for name in names:
-        state.forget(name, digest(how, names, separators, of_contents(state, state.stdin)))
+        state.forget(name, digest(how, names, separators, state.origin_of(state.stdin)))
     # `read -d '' NAME <<EOF` takes the whole text.
     if len(state.stdin) == len(names) == 1 and "d" in options and known(options["d"]) == "":
         state.set(names[0], (trimmed(state.stdin[0], "\r\n"),))

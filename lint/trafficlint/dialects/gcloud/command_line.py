@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from trafficlint.dialects.gcloud.origins import of_word
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.values import Value, extent, known, text_of
 from trafficlint.finding import Finding, Fix, Severity, found
@@ -95,7 +94,7 @@ class CommandLine:
     def _values(self, name: str) -> list[object]:
         values = (option.value for option in self.uses[name])
         if name.endswith("-file"):
-            return [value and of_word(self.state, value) for value in values]
+            return [value and self.state.word_origin(value) for value in values]
         return [value and text_of(value) for value in values]
 
     def unread_flags(self) -> Iterator[tuple[str, Span, str]]:

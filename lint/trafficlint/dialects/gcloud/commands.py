@@ -19,7 +19,6 @@ from trafficlint.dialects.gcloud.arguments import GcloudWords, find_gcloud, is_p
 from trafficlint.dialects.gcloud.command_line import UNKNOWN_TRACK, CommandLine
 from trafficlint.dialects.gcloud.conditions import is_default
 from trafficlint.dialects.gcloud.invocation import Invocation, property_key
-from trafficlint.dialects.gcloud.origins import of_word
 from trafficlint.dialects.gcloud.place import Place
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.steps import SWITCHED, Step, Wait
@@ -225,7 +224,7 @@ def _read_gcloud(call: Invocation, command: str) -> None:
         tasks_commands.deploy(call)
     elif "iam-policy" in command:
         surface.check(line, command)
-        policy_files = [of_word(call.state, word) for word in line.operands[1:]]
+        policy_files = [call.state.word_origin(word) for word in line.operands[1:]]
         call.report_findings()
         call.leave_dormant("IAM is not modelled", policy_files)
     else:

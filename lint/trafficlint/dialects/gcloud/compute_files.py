@@ -8,7 +8,6 @@ from trafficlint.dialects.document import Document, Import
 from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.documents import load_content
 from trafficlint.dialects.gcloud.invocation import Invocation
-from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.place import Choice, Fork
 from trafficlint.dialects.gcloud.state import EXPORTED, file_named
 from trafficlint.dialects.gcloud.steps import Operation
@@ -56,7 +55,7 @@ def _import_one(call: Invocation, named: Resource, content: Value) -> None:
         document = load_content(line.texts, content, origin, type(named))
     if not document.resources:
         step = call.step(Operation.HAND_OVER, named)
-        given = digest(step.digest, of_contents(call.state, (content,) if content else ()))
+        given = digest(step.digest, call.state.origin_of((content,) if content else ()))
         source = call.state.whole_files.get(content[0].text) if content else None
         if source and not has_text(content):
             call.documents.append(Document(imports=[Import(source.path, line.at, type(named))]))

@@ -12,7 +12,6 @@ from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.documents import is_broken, load_content
 from trafficlint.dialects.gcloud.flags import leave_open, put
 from trafficlint.dialects.gcloud.invocation import Invocation
-from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.state import Binding, State
 from trafficlint.dialects.gcloud.steps import SWITCHED, Operation, Path
 from trafficlint.dialects.gcloud.values import (
@@ -55,7 +54,7 @@ def read_command(call: Invocation, words: list[Value], url: Value) -> None:
     request, line = _request(words, url, call.state), call.line
     call.name = f"curl {request.verb}" if request.verb.isalpha() else "curl"
     line.operands = [request.name]
-    line.body = of_contents(call.state, request.body or ()), text_of(request.mask)
+    line.body = call.state.origin_of(request.body or ()), text_of(request.mask)
     written = with_placeholders(request.name, line.facts.variables)
     name = line.node(written)
     is_creation = reference_in(name).name == "queues"

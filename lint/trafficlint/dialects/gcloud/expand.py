@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from trafficlint.dialects.gcloud import origins
-from trafficlint.dialects.gcloud.paths import is_anchored, parent_of
+from trafficlint.dialects.gcloud.paths import is_anchored, normalised, parent_of
 from trafficlint.dialects.gcloud.state import ARGUMENTS, SHIFTS, Binding, File, State
 from trafficlint.dialects.gcloud.values import (
     Value,
@@ -20,13 +19,14 @@ from trafficlint.dialects.gcloud.values import (
     split,
     steps_for,
     text_of,
+    texts_of,
     trimmed,
     used_at,
 )
 from trafficlint.model.handler_url import only_cuts, passed_on
 from trafficlint.syntax.expansion import Piece
 from trafficlint.syntax.shell.tree import Block, Literal, Parameter, Part, Substitution, Word
-from trafficlint.tree import Unknown, digest
+from trafficlint.tree import Unknown, digest, filled
 
 _PROGRAM = re.compile(r"(?:\$\(|`|<\()\s*([A-Za-z_./][\w./-]{0,30})(?=(\s*[)`])|\s)")
 _LISTS = ("@", "*")
@@ -57,10 +57,33 @@ class Expander:
 
     def arithmetic(self, start: int, end: int) -> str:
         """Forget the variables that it sets, and give its origin."""
-        origin = origins.of_text(self.state, start, end)
+        origin = self.origin_of(start, end)
         for before, after in _ASSIGNED_IN_SUM.findall(self.state.texts.between(start, end)):
             self.state.forget(before or after, origin)
         return origin
+
+    def origin_of(self, start: int, end: int) -> str:
+        """Shell text that is not followed, with each variable and function that it mentions."""
+        state = self.state
+        found: list[object] = []
+        pending, seen = [state.texts.value_between(start, end)], set()
+        while pending:
+            value = pending.pop()
+            text = filled(text_of(value), " ")
+            state.spend(1 + len(text) // 64)
+            holes = [piece.text for piece in value if not isinstance(piece.text, str)]
+            found.append((" ".join(normalised(text)).split(), holes))
+            names = re.findall(r"[A-Za-z_]\w*", text)
+            if re.search(r"\$\{?[#!]?[\d@*#]", text):
+                names.append("@")
+            if "${!" in text:
+                names += state.variables()
+            for name in dict.fromkeys(name for name in names if name not in seen):
+                seen.add(name)
+                found.append(texts_of(state.lookup(name)) or state.given.get(name))
+                if function := state.functions.get(name):
+                    pending.append(state.texts.value_between(function.start, function.end))
+        return digest(found, state.outside)
 
     def _whole(self, parts: Sequence[Part]) -> Value:
         return (*(piece for part in parts for piece in joined(self._items(part), " ")),)
@@ -105,7 +128,7 @@ class Expander:
     ) -> Value:
         """`inputs` are the values that it is made from."""
         state = self.state
-        origin = digest(origin or origins.of_text(state, part.start, part.end), state.purpose)
+        origin = digest(origin or self.origin_of(part.start, part.end), state.purpose)
         origin = passed_on(origin, map(text_of, inputs), is_cut=isinstance(part, Parameter))
         hole = state.hole(self._label(part), origin, optional=optional)
         return (Piece(hole, part.start, part.end),)
@@ -136,7 +159,7 @@ class Expander:
             is_folder = is_anchored(text_of(output)) and not self.state.choice_of(outputs)
             if has_text(output) or is_folder:
                 return self._placed(output, part)
-        return self._hole(part, origins.of_contents(self.state, outputs), inputs=outputs)
+        return self._hole(part, self.state.origin_of(outputs), inputs=outputs)
 
     def _placed(self, value: Value, part: Part) -> Value:
         """Also note where a value from another file is written."""
@@ -179,7 +202,7 @@ class Expander:
             return Unknown.named("$?", origin=state.origin())
         origin = state.outside
         if not name.isidentifier():
-            arguments, shifts = (origins.texts_of(state.get(key)) for key in (ARGUMENTS, SHIFTS))
+            arguments, shifts = (texts_of(state.get(key)) for key in (ARGUMENTS, SHIFTS))
             origin = digest(arguments, shifts) if arguments or shifts else ""
         return Unknown.named(f"${name}", optional=is_list, origin=origin)
 
@@ -237,7 +260,7 @@ class Expander:
             skipped = int(operand) - 1 if part.subscript is None else int(operand)
             if not any(map(is_spread, items[:skipped])):
                 return self._listed(part, items[skipped:])
-        origin = digest(origins.texts_of(items), part.subscript, part.operator, edit)
+        origin = digest(texts_of(items), part.subscript, part.operator, edit)
         inputs = items if only_cuts(edit) else ()
         return [self._hole(part, origin, optional=is_list, inputs=inputs)]
 

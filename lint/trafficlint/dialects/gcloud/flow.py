@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 from functools import partial
 from itertools import groupby
 
-from trafficlint.dialects.gcloud import origins
 from trafficlint.dialects.gcloud.conditions import certain, is_default, negation
 from trafficlint.dialects.gcloud.expand import Expander
 from trafficlint.dialects.gcloud.forks import Arm, Forks, Status, do_nothing
@@ -21,6 +20,7 @@ from trafficlint.dialects.gcloud.values import (
     plain,
     split,
     text_of,
+    texts_of,
 )
 from trafficlint.limits import NESTING_DEPTH, keep_within
 from trafficlint.syntax.shell import tree
@@ -211,7 +211,7 @@ class Flow(Forks):
             answers = [_matches(subject, pattern) for pattern in values]
             if any(answers) or None in answers:
                 arms.append(partial(self.block, body))
-                asked.append(digest(origins.texts_of(values)))
+                asked.append(digest(texts_of(values)))
             if any(answers):
                 break
         else:
@@ -236,8 +236,8 @@ class Flow(Forks):
                 state.set(name, (value,))
                 self.until_left(("continue",), partial(self.block, loop.body))
             else:
-                arguments = origins.texts_of(state.lookup(ARGUMENTS))
-                origin = digest(origins.of_word(state, value) if value else arguments)
+                arguments = texts_of(state.lookup(ARGUMENTS))
+                origin = digest(state.word_origin(value) if value else arguments)
                 item = state.unknown_value(name, origin)
                 # What is around a wildcard stays, so that the files which it may name are known.
                 around = split(value, r"\*") if value and name not in state.given else []

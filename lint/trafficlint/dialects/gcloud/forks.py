@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
-from trafficlint.dialects.gcloud import origins
 from trafficlint.dialects.gcloud.place import Branches, Choice, Fork
 from trafficlint.dialects.gcloud.state import Changes, File, State
+from trafficlint.dialects.gcloud.values import texts_of
 from trafficlint.tree import digest
 
 # Whether a statement succeeds. None if only a run could tell.
@@ -157,7 +157,7 @@ class Forks:
         """A later pass also depends on what an earlier one leaves in the variables it reads."""
         _, carried = self.state.loops[-1]
         last = passes[0] if passes else {}
-        left = [(name, origins.texts_of(last[name])) for name in sorted(carried & last.keys())]
+        left = [(name, texts_of(last[name])) for name in sorted(carried & last.keys())]
         return Choice(digest(self._loop_choices, left))
 
     def apart(self, run: Arm) -> Status:

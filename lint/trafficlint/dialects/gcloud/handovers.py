@@ -5,10 +5,18 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from trafficlint.dialects.gcloud.arguments import is_printing
-from trafficlint.dialects.gcloud.origins import texts_of
+from trafficlint.dialects.gcloud.paths import contents_of
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.tools import READERS, TOOLS
-from trafficlint.dialects.gcloud.values import Value, known, opening, split, standing_for, text_of
+from trafficlint.dialects.gcloud.values import (
+    Value,
+    known,
+    opening,
+    split,
+    standing_for,
+    text_of,
+    texts_of,
+)
 from trafficlint.source import Source
 from trafficlint.tree import digest, filled, join
 
@@ -24,7 +32,7 @@ def handovers(
             given = state.exported_to(source)
             if are_named:
                 # A goal chooses among runs that are all read, and another name changes none.
-                used = {None, *state.paths.contents(source).names}
+                used = {None, *contents_of(source).names}
                 pairs = (split(each, "=", 1) for each in arguments)
                 given += (texts_of(pair) for pair in pairs if pair[1:] and known(pair[0]) in used)
             else:

@@ -147,8 +147,9 @@ class Paths:
         except OSError:
             return []
 
-    def contents(self, source: Source) -> Contents:
-        return _contents(os.path.basename(source.path), source.text)
+
+def contents_of(source: Source) -> Contents:
+    return _contents(os.path.basename(source.path), source.text)
 
 
 @lru_cache(maxsize=256)

@@ -15,7 +15,6 @@ from trafficlint.dialects.gcloud.follow import Follower, Parser
 from trafficlint.dialects.gcloud.forks import Arm, Status, do_nothing
 from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.mentions import Mentions
-from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.paths import TOP, Paths, ProjectFiles, from_folder
 from trafficlint.dialects.gcloud.place import Choice
 from trafficlint.dialects.gcloud.replay import replay
@@ -154,7 +153,7 @@ class ShellRun:
         state.mark_read(contents)
         state.set(file, (plain(""),))
         first, *alternatives = contents
-        return unknown_lines(first, of_contents(state, contents)) if alternatives else first
+        return unknown_lines(first, state.origin_of(contents)) if alternatives else first
 
     def ways_into_others(self) -> Iterator[Way]:
         """How it comes to each command, from where it enters another file."""

@@ -1,28 +1,29 @@
 """What is known at one point of a script: its variables, and the files that it has written."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from trafficlint import limits
-from trafficlint.dialects.gcloud import origins
-from trafficlint.dialects.gcloud.origins import texts_of
-from trafficlint.dialects.gcloud.paths import START, Paths, from_folder
+from trafficlint.dialects.gcloud.paths import START, Paths, contents_of, from_folder
 from trafficlint.dialects.gcloud.texts import Texts
 from trafficlint.dialects.gcloud.values import (
     Value,
     ending_line,
     known,
     plain,
+    split,
     standing_for,
     text_of,
+    texts_of,
 )
 from trafficlint.model.handler_url import UrlOrigin
 from trafficlint.source import Source
 from trafficlint.syntax.expansion import Piece
 from trafficlint.syntax.shell.tree import Function
-from trafficlint.tree import Text, Unknown, digest, join
+from trafficlint.tree import Text, Unknown, digest, filled, join
 
 ARGUMENTS = "@"
 STDIN_NAMES = ("-", "/dev/stdin")
@@ -32,6 +33,7 @@ LINES = "a file's other lines"
 # Kept among the variables, so that they follow branches and subshells.
 FOLDER, SHIFTS, _OUTSIDE = "the working folder", "the shifts so far", "code that is not followed"
 _STEPS_PER_HOLE = 8
+_LONGEST_PATH = 200
 
 
 class File(NamedTuple):
@@ -115,7 +117,7 @@ class State:
 
     def exported_to(self, source: Source) -> list[object]:
         """The variables that a file may take from the script, with their values."""
-        names = sorted(self.exported & self.paths.contents(source).names)
+        names = sorted(self.exported & contents_of(source).names)
         return [(name, texts_of(self.lookup(name))) for name in names if self.get(name)]
 
     def hide(self, name: str) -> None:
@@ -123,8 +125,25 @@ class State:
             self.hidden[-1].setdefault(name, self.get(name))
 
     def origin(self) -> str:
-        """A digest of the latest command."""
-        return origins.of_command(self, *self.command)
+        """A digest of the latest command: its words, its input and the files that they name."""
+        words, stdin = self.command
+        return digest([*map(self.word_origin, words)], self.origin_of(stdin), self.environment)
+
+    def origin_of(self, contents: Binding) -> str:
+        return digest(texts_of(contents), self.choice_of(contents))
+
+    def word_origin(self, word: Value) -> object:
+        """A file that the script wrote counts by what it holds, since its name is often random."""
+        text = text_of(word)
+        shown = filled(text)
+        if len(shown) > _LONGEST_PATH or re.search(r"\s", shown):
+            return text
+        *flag, path = split(word, r"^--?[\w-]+=@?|^@", 1)
+        if written := self.written(path):
+            return shown.partition("=")[0] if flag else "", self.origin_of(written)
+        files = self.files_matching(path)
+        self.spend(len(files))
+        return text, [(contents_of(each).digest, self.exported_to(each)) for each in files]
 
     @property
     def outside(self) -> str:
@@ -193,7 +212,7 @@ class State:
         """What the file may hold, with a hole for one that the script did not write."""
         if contents := self.written(path):
             return contents
-        lines = unknown_lines(path, digest(origins.of_word(self, path)))
+        lines = unknown_lines(path, digest(self.word_origin(path)))
         if source := self.project_file(path):
             self.whole_files[lines[0].text] = source
         return (lines,)

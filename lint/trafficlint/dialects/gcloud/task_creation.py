@@ -6,7 +6,6 @@ from trafficlint.dialects.gcloud import FROM_FLAGS, flags, tasks_flags
 from trafficlint.dialects.gcloud.command_line import CommandLine, Option
 from trafficlint.dialects.gcloud.flags import Flag, choice, put
 from trafficlint.dialects.gcloud.invocation import Invocation
-from trafficlint.dialects.gcloud.origins import of_word
 from trafficlint.dialects.gcloud.values import Value, known, opening
 from trafficlint.kinds.task import Task
 from trafficlint.model.resource import Origin
@@ -21,7 +20,7 @@ def _body(line: CommandLine, option: Option, value: Value) -> Node:
     node = line.node(value, option)
     if option.name == "--body-content" and node.text is not None:
         return node.holding(b64encode(node.text.encode(errors="replace")).decode())
-    return node.holding(Unknown.named(option.name, origin=digest(of_word(line.state, value))))
+    return node.holding(Unknown.named(option.name, origin=digest(line.state.word_origin(value))))
 
 
 def _headers(line: CommandLine, option: Option, value: Value) -> Node:

@@ -7,7 +7,6 @@ from trafficlint.dialects.document import Unmodelled
 from trafficlint.dialects.gcloud import FROM_FLAGS, flags, tasks_flags
 from trafficlint.dialects.gcloud.documents import load_content
 from trafficlint.dialects.gcloud.invocation import Invocation
-from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.steps import SWITCHED, Operation
 from trafficlint.dialects.gcloud.values import has_text, plain, text_of
 from trafficlint.kinds.cmek_config import CmekConfig
@@ -32,7 +31,7 @@ def deploy(call: Invocation) -> None:
         state.mark_read(contents)
         origin = Origin(YAML_BODY, line.facts, is_conditional=len(contents) > 1)
         call.documents += (load_content(line.texts, c, origin, QueueFile) for c in contents)
-        what = state.choice_of(contents) if contents else of_contents(state, state.read(path))
+        what = state.choice_of(contents) if contents else state.origin_of(state.read(path))
         # The file is compared for itself, but not whether and where it is deployed.
         content = digest(what, call.project, call.place.conditions())
         key = f"{call.name} {str(text_of(path)).rpartition('/')[2]}"

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from trafficlint.dialects.gcloud.builtins import BUILTINS, Tool, options_in, print_path
 from trafficlint.dialects.gcloud.handler_urls import output_origin
-from trafficlint.dialects.gcloud.origins import of_contents
 from trafficlint.dialects.gcloud.paths import TOP
 from trafficlint.dialects.gcloud.state import (
     EXPORTED,
@@ -174,7 +173,7 @@ def _forget_files(state: State, command: Value, arguments: list[Value]) -> None:
         if not isinstance(file.path, int) and re.search(as_word, told):
             earlier = state.get(file) or ()
             state.mark_read(earlier)
-            origin = digest(state.origin(), of_contents(state, earlier))
+            origin = digest(state.origin(), state.origin_of(earlier))
             state.set(file, (unknown_lines(command, origin),))
     for word in arguments:
         if opening(word).endswith((".yaml", ".yml")) and state.project_file(word):

@@ -55,6 +55,10 @@ def text_of(value: Value) -> Text:
     return value[0].text if len(value) == 1 else join(piece.text for piece in value)
 
 
+def texts_of(values: Iterable[Value] | None) -> list[Text] | None:
+    return None if values is None else [*map(text_of, values)]
+
+
 def known(value: Value) -> str | None:
     text = value[0].text if len(value) == 1 else text_of(value)
     return text if isinstance(text, str) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 
-from trafficlint.dialects.gcloud import conditions, origins, tools
+from trafficlint.dialects.gcloud import conditions, tools
 from trafficlint.dialects.gcloud.assignments import DECLARERS, assign, assigned_by, declare
 from trafficlint.dialects.gcloud.commands import Commands
 from trafficlint.dialects.gcloud.flow import Flow
@@ -14,7 +14,7 @@ from trafficlint.dialects.gcloud.handler_urls import output_origin
 from trafficlint.dialects.gcloud.place import Choice, Place, Probe
 from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, State
 from trafficlint.dialects.gcloud.steps import Operation
-from trafficlint.dialects.gcloud.values import Value, known, opening, text_of, words_in
+from trafficlint.dialects.gcloud.values import Value, known, opening, text_of, texts_of, words_in
 from trafficlint.source import Span
 from trafficlint.syntax.shell import tree
 from trafficlint.syntax.shell.tree import Word
@@ -114,7 +114,7 @@ class Walker(Flow):
             for word in assignments:
                 assign(self.expand, word)
             state.exported |= passing
-            state.environment = [(name, origins.texts_of(state.get(name))) for name in before]
+            state.environment = [(name, texts_of(state.get(name))) for name in before]
             self.site = first
             status = self._run(arguments)
         state.exported -= passing
@@ -152,7 +152,7 @@ class Walker(Flow):
         is_file_test = len(values) == 2 and known(values[0]) in ("-e", "-f", "-r")
         if is_file_test and self.state.project_file(values[1]):
             return True
-        self.note(digest(origins.texts_of(values)))
+        self.note(digest(texts_of(values)))
         if any(known(value) in conditions.COMPARISONS for value in values):
             self.forget_in(words)
         return status
@@ -199,7 +199,7 @@ class Walker(Flow):
     def _leave(self, how: str, arguments: list[Value]) -> Status:
         code = conditions.certain(arguments[0]) if arguments else None
         self.is_failing = how == "exit" and bool(arguments) and code != "0"
-        self.note(digest(how, origins.texts_of(arguments)))
+        self.note(digest(how, texts_of(arguments)))
         if how == "exit" and not self.open_forks:
             # A template stops until it is filled in. What follows is what it will then do.
             self.forget_in(self.last_test, only_defaults=False)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from trafficlint import limits
-from trafficlint.dialects.gcloud.paths import HERE, from_folder
+from trafficlint.dialects.gcloud.paths import HERE, contents_of, from_folder
 from trafficlint.dialects.gcloud.run import RunCondition, ShellFile
 from trafficlint.dialects.gcloud.values import (
     FlatText,
@@ -168,7 +168,7 @@ class MakeExpander:
         paths = self.file.paths
         words = (text_of(word) for argument in arguments for word in words_in(argument))
         names = (from_folder(HERE, word) for word in words if "." in filled(word))
-        contents = [paths.contents(file).digest for name in names for file in paths.matching(name)]
+        contents = [contents_of(file).digest for name in names for file in paths.matching(name)]
         origin = digest(function, [*map(text_of, arguments)], contents)
         return plain(Unknown.named(f"$({function} ...)", origin=origin))
 
