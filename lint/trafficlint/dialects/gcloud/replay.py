@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ from trafficlint.dialects.document import Document, Unmodelled, Update
 from trafficlint.dialects.gcloud.place import Branches, Fork
 from trafficlint.dialects.gcloud.steps import Edited, Operation, Step, can_coincide, implies
 from trafficlint.dialects.gcloud.unmodelled import unmodelled_steps
-from trafficlint.dialects.gcloud.updates import update_of
 from trafficlint.finding import Finding, found
 from trafficlint.kinds.queue import Queue
 from trafficlint.model.resource import Origin, Resource, TasksResource
@@ -19,7 +19,9 @@ from trafficlint.tree import ABSENT, REST, Node, Unknown
 
 _DEFINING = (Operation.CREATE, Operation.REPLACE)
 _Deploys = Sequence[tuple[Node, Branches]]
+_Findings = list[tuple[Finding, Resource | None]]
 _LIVE = Unknown.named("the live resource", optional=True)
+_RATE, _BURST = ("rateLimits", "maxDispatchesPerSecond"), ("rateLimits", "maxBurstSize")
 
 
 class _Ending(NamedTuple):
@@ -47,13 +49,6 @@ class _Ending(NamedTuple):
             queue_yaml_deploy=next(on_same_run, None) if kind is Queue else None,
         )
         return kind(self.node, origin)
-
-
-class _Log(NamedTuple):
-    """What a replay finds besides the resources."""
-
-    findings: list[tuple[Finding, Resource | None]]
-    fragments: list[Resource]
 
 
 def histories(steps: Sequence[Step]) -> list[list[Step]]:
@@ -88,44 +83,53 @@ def _is_retry(step: Step, last: Step) -> bool:
 def replay(steps: Sequence[Step], deploys: _Deploys, parts: Sequence[Unmodelled]) -> Document:
     """`parts` speak of the steps' resources, and come back speaking of what those become."""
     choices, teardown = _choices(steps), _teardown(steps)
-    log = _Log([], [])
+    findings: _Findings = []
     resources: list[Resource] = []
+    fragments: list[Resource] = []
     results: dict[Resource | None, Resource | None] = {}
     updates: list[Update] = []
     unknowns: list[str] = []
     unmodelled: list[Unmodelled] = []
     for history in histories(steps):
         lasting = [step for step in history if step.resource not in teardown]
-        endings = _endings(lasting, choices, log)
+        endings = _endings(lasting, choices, findings, fragments)
         if endings is None:
             alone = [_applied(_Ending({}), step)[0] for step in history]
-            log.fragments.extend(ending.resource() for ending in alone if ending.first)
+            fragments += (ending.resource() for ending in alone if ending.first)
             unknowns.append(f"which branches change {history[0].resource.title}")
             endings = []
         distinct = _distinct([ending for ending in endings if ending.first])
         is_conditional = len(distinct) > 1 or not all(ending.first for ending in endings)
-        earlier = len(resources)
+        made: list[Resource] = []
         for ending in distinct:
             resource = ending.resource(deploys, is_conditional=is_conditional)
-            if ending.changes:
-                updates.append(update_of(resource, ending.changes))
+            if changes := ending.changes:
+                updates.append(Update(resource, changes[0].at, partial(_updated, changes)))
             # Flags that add to a Compute resource must not compete with its definition.
             is_addition = resource.origin.is_update and resource.origin.traits.is_flags
             is_fragment = is_addition and not isinstance(resource, TasksResource)
-            (log.fragments if is_fragment else resources).append(resource)
-        made = resources[earlier:]
+            (fragments if is_fragment else made).append(resource)
+        resources += made
         result = next(iter(made), None)
         results |= dict.fromkeys((step.resource for step in history), result)
         unmodelled += unmodelled_steps(history, result, is_shown=0 < len(made) == len(distinct))
     unmodelled += (part._replace(resource=results.get(part.resource)) for part in parts)
     return Document(
-        resources,
-        log.findings,
-        unknowns,
-        fragments=log.fragments,
-        unmodelled=unmodelled,
-        updates=updates,
+        resources, findings, unknowns, fragments=fragments, unmodelled=unmodelled, updates=updates
     )
+
+
+def _updated(steps: Sequence[Step], node: Node) -> Node:
+    """What the steps make of a definition in another file, or another job."""
+    for step in steps:
+        # Cloud Tasks works out the burst size anew from the rate.
+        mask = [*step.mask, _BURST] if _RATE in step.mask else step.mask
+        edited = step._replace(mask=mask).applied_to(node)
+        names = [each["name"].partial_text for each in edited.node["pathMatchers"].items if each]
+        # The definition may have been written or exported after this edit was first made.
+        if not (edited.is_repeated or (step.edit and len({*names}) < len(names))):
+            node = edited.node
+    return node
 
 
 def _choices(steps: Sequence[Step]) -> set[Fork]:
@@ -146,8 +150,10 @@ def _teardown(steps: Sequence[Step]) -> set[Resource]:
     return deleted if 2 * len(gone) > len(made) else set()
 
 
-def _endings(history: list[Step], choices: set[Fork], log: _Log) -> list[_Ending] | None:
-    """None if there are too many."""
+def _endings(
+    history: list[Step], choices: set[Fork], findings: _Findings, fragments: list[Resource]
+) -> list[_Ending] | None:
+    """None if there are too many. What is met on the way is added to the two lists."""
     endings, earlier_lives = [_Ending({})], []
     for step in history:
         following, verdicts = [], []
@@ -160,21 +166,21 @@ def _endings(history: list[Step], choices: set[Fork], log: _Log) -> list[_Ending
                 earlier_lives.append(ending)
             elif ending.first and step.operation in (Operation.REPLACE, Operation.HAND_OVER):
                 # Google has to accept a whole definition even if the next one replaces it.
-                log.fragments.append(ending.first.resource)
-                log.findings.extend(_undone(ending, step))
+                fragments.append(ending.first.resource)
+                findings += _undone(ending, step)
             elif ending.first and step.operation is Operation.DELETE:
-                log.fragments.append(ending.resource())
+                fragments.append(ending.resource())
             after, edited = _applied(ending, step)
-            if edited:
+            if edited and step.edit:
                 is_whole = _is_whole(ending, step)
                 verdicts.append(edited if is_whole else edited._replace(refusal=None))
                 if is_whole and edited.is_invalid:
-                    log.fragments.append(after.resource())
+                    fragments.append(after.resource())
             following += [*others, after]
         if verdicts:
             is_refused = all(each.refusal for each in verdicts)
-            findings = [verdicts[0].refusal] if is_refused else verdicts[0].notes
-            log.findings.extend((finding, step.resource) for finding in findings if finding)
+            said = [verdicts[0].refusal] if is_refused else verdicts[0].notes
+            findings += ((finding, step.resource) for finding in said if finding)
         endings = following
         if len(endings) > limits.SCRIPT_ALTERNATIVES:
             return None
@@ -221,9 +227,8 @@ def _applied(ending: _Ending, step: Step) -> tuple[_Ending, Edited | None]:
     patch, origin = step.resource.node, step.resource.origin
     match step.operation:
         case Operation.PAUSE | Operation.RESUME:
-            return ending._replace(
-                paused=patch if step.operation is Operation.PAUSE else None
-            ), None
+            paused = patch if step.operation is Operation.PAUSE else None
+            return ending._replace(paused=paused), None
         case Operation.DELETE | Operation.HAND_OVER:
             return _Ending(ending.branches), None
         case Operation.CREATE:
@@ -239,9 +244,9 @@ def _applied(ending: _Ending, step: Step) -> tuple[_Ending, Edited | None]:
         # What a rule says about the written fields should use the names written there.
         merged = ending.origin._replace(spell=origin.spell, converted=origin.converted)
         ending = ending._replace(origin=merged)
-    node, edited = step.applied_to(ending.node)
+    edited = step.applied_to(ending.node)
     edit = step if step.edit else ending.edit
-    return ending._replace(node=node, edit=edit, changes=changes), edited
+    return ending._replace(node=edited.node, edit=edit, changes=changes), edited
 
 
 def _holds(whole: Node, part: Node) -> bool:

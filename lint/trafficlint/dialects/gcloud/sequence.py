@@ -69,51 +69,46 @@ def _changes_routing(step: Step) -> bool:
     return any(path[:2] == _ROUTING[: len(path)] for path in step.mask)
 
 
-def _on_queue(step: Step, events: _Events, *, surely: bool = False) -> list[Step]:
-    """The steps that name the same queue, or may."""
+def _on_queue(step: Step, events: _Events, *among: Operation, surely: bool = False) -> list[Step]:
+    """The steps with one of those operations that name the same queue, or may."""
     ours = step.resource.identity
 
     def is_same(other: Step) -> bool:
         theirs = other.resource.identity
-        if surely or (isinstance(ours.name, str) and isinstance(theirs.name, str)):
-            return ours.agrees_with(theirs)
-        return True
+        are_named = isinstance(ours.name, str) and isinstance(theirs.name, str)
+        return ours.agrees_with(theirs) or not (surely or are_named)
 
-    queues = (e for e in events if isinstance(e, Step) and isinstance(e.resource, Queue))
-    return [*filter(is_same, queues)]
+    steps = (event for event in events if isinstance(event, Step) and event.operation in among)
+    return [other for other in steps if isinstance(other.resource, Queue) and is_same(other)]
 
 
 def _recreated(step: Step, before: _Events) -> Finding | None:
-    for other in _on_queue(step, before, surely=True):
-        if other.operation is Operation.DELETE:
-            return found(
-                step.at,
-                f"{step.resource.title} is created after it is deleted",
-                label="a deleted queue's name cannot be used for days",
-                related=[(other.at, "deleted here")],
-                help="purge and update the queue instead, or use a new name",
-                rule=RuleId.RECREATED_QUEUE,
-            )
+    for deletion in _on_queue(step, before, Operation.DELETE, surely=True):
+        return found(
+            step.at,
+            f"{step.resource.title} is created after it is deleted",
+            label="a deleted queue's name cannot be used for days",
+            related=[(deletion.at, "deleted here")],
+            help="purge and update the queue instead, or use a new name",
+            rule=RuleId.RECREATED_QUEUE,
+        )
     return None
 
 
 def _unpaused(step: Step, before: _Events, after: _Events, nearby: _Events) -> Finding | None:
     """`before` and `after` are on a run with the step, and `nearby` on any."""
-    earlier = _on_queue(step, before)
-    creations = [
-        s for s in _on_queue(step, earlier, surely=True) if s.operation is Operation.CREATE
-    ]
+    creations = _on_queue(step, before, Operation.CREATE, surely=True)
     # A queue that was just made has no tasks to misroute.
     if any(implies(step.branches, creation.branches) for creation in creations):
         return None
     title = step.resource.title
-    switches = [s for s in earlier if s.operation in (Operation.PAUSE, Operation.RESUME)]
+    switches = _on_queue(step, before, Operation.PAUSE, Operation.RESUME)
     if not switches or switches[-1].operation is Operation.RESUME:
-        operations = {other.operation for other in _on_queue(step, nearby)}
+        operations = {other.operation for other in _on_queue(step, nearby, *Operation)}
         # A setup script sets the same routing on every run; a menu leaves the order to its user.
         is_menu = not switches and {Operation.PAUSE, Operation.RESUME} <= operations
         is_usual = Operation.CREATE in operations or is_menu
-        is_late = any(other.operation is Operation.PAUSE for other in _on_queue(step, after))
+        is_late = _on_queue(step, after, Operation.PAUSE)
         return found(
             step.at,
             f"the HTTP routing of {title} changes while it is running",
@@ -131,7 +126,7 @@ def _resumed_early(step: Step, pause: Step, after: _Events) -> Finding | None:
         if isinstance(event, Wait):
             # A sleep in a loop or under a condition may last any time.
             waited += event.seconds if implies(step.branches, event.branches) else _SETTLING_SECONDS
-        elif event.operation is Operation.RESUME and _on_queue(step, [event]):
+        elif _on_queue(step, [event], Operation.RESUME):
             if waited >= _SETTLING_SECONDS:
                 return None
             when = f"{duration(waited)} after" if waited else "straight after"

@@ -68,16 +68,16 @@ class Step(NamedTuple):
     def branches(self) -> Branches:
         return self.place.branches
 
-    def applied_to(self, node: Node) -> tuple[Node, Edited | None]:
+    def applied_to(self, node: Node) -> Edited:
         """A resource's tree after an update or an edit."""
         if self.edit is None:
             for path in self.mask:
                 node = _with(node, path, self.resource.node)
-            return node, None
+            return Edited(node)
         edited = self.edit(node)
         # A script that guards an addition, or lets it fail, expects that it may be there already.
         may_fail = self.place.is_tested or any(fork.is_guard for fork in self.branches)
-        return node if edited.is_repeated and may_fail else edited.node, edited
+        return edited._replace(node=node) if edited.is_repeated and may_fail else edited
 
 
 def _with(node: Node, path: Path, patch: Node) -> Node:
