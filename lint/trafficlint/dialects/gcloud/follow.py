@@ -104,10 +104,6 @@ class Follower(Walker):
             self._include(source, arguments)
             return
 
-        def elsewhere() -> Status:
-            state.forget_variables(origin)
-            return None
-
         # A path with a hole may name any file that fits it, or one that is not in the project.
         sources = [] if written else state.files_matching(path)
         if len(sources) > SCRIPT_ALTERNATIVES or None in map(self._statements, sources):
@@ -117,9 +113,10 @@ class Follower(Walker):
         arms = [partial(self._include, source, arguments) for source in sources]
         names = [*map(state.paths.name_of, sources)]
         choice = Choice(digest(origin, names), arms=(origin, *names))
+        elsewhere = partial(state.forget_variables, origin)
         self.fork([*arms, elsewhere], choice, ("source", text_of(path)))
 
-    def _include(self, source: Source, arguments: list[Value]) -> Status:
+    def _include(self, source: Source, arguments: list[Value]) -> None:
         state = self.state
         self.sourced.add(source.path)
         outer_name, outer_arguments = state.get("BASH_SOURCE"), state.get(ARGUMENTS)
@@ -130,7 +127,6 @@ class Follower(Walker):
         state.set("BASH_SOURCE", outer_name)
         if arguments:
             state.set(ARGUMENTS, outer_arguments)
-        return None
 
     def _eval(self, arguments: list[Value]) -> None:
         state, text = self.state, joined(arguments, " ")
@@ -206,13 +202,10 @@ class Follower(Walker):
     def run_string(self, value: Value) -> ParseError | None:
         """Give the error, with its offset among all texts, if it could not be read."""
         string = FlatText(value)
-        text, base = (
-            string.text,
-            self.texts.add(self.texts.source_at(string.pieces[0].start), string),
-        )
-        self.state.spend(_STEPS_PER_PARSE + len(text) // 16)
+        base = self.texts.add(self.texts.source_at(string.pieces[0].start), string)
+        self.state.spend(_STEPS_PER_PARSE + len(string.text) // 16)
         try:
-            block = read_script(text)
+            block = read_script(string.text)
         except ParseError as error:
             error.offset += base
             return error

@@ -72,9 +72,7 @@ class Deploys(Commands):
 
 
 class DeployMentions(Mentions):
-    @property
-    def hint(self) -> str:
-        return hint(Handler)
+    hint = hint(Handler)
 
 
 class HandlerScripts(Scripts):

@@ -46,14 +46,12 @@ def _names_for(paths: Collection[str]) -> set[str]:
 
 
 class Mentions:
+    # The pattern of the commands that are looked for.
+    hint = any_hint()
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self._above: dict[str, frozenset[str]] = {}
-
-    @property
-    def hint(self) -> str:
-        """The pattern of the commands that are looked for."""
-        return any_hint()
 
     def forget(self, path: str) -> None:
         self._above.clear()

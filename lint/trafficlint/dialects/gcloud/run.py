@@ -12,7 +12,7 @@ from trafficlint.dialects.document import Document, combine, syntax_error, unrea
 from trafficlint.dialects.gcloud.commands import OUR_COMMANDS, Commands
 from trafficlint.dialects.gcloud.documents import load_unread
 from trafficlint.dialects.gcloud.follow import Follower, Parser
-from trafficlint.dialects.gcloud.forks import Arm, Status, do_nothing
+from trafficlint.dialects.gcloud.forks import Arm, do_nothing
 from trafficlint.dialects.gcloud.invocation import Invocation
 from trafficlint.dialects.gcloud.mentions import Mentions
 from trafficlint.dialects.gcloud.paths import TOP, Paths, ProjectFiles, from_folder
@@ -33,16 +33,12 @@ from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.shell.statements import NotUnderstoodError
 from trafficlint.tree import Text, Unknown, filled
 
-# The calls within one file that lead to a command, as paths and offsets.
-Way = tuple[tuple[str, int], ...]
+# The calls that lead to a command, and then the command.
+Way = tuple[Span, ...]
 # For each use of a value from another file, where the value is written.
 _Places = Mapping[Span, Span]
 # A line with one of these words is not quoted on account of another line's finding.
 _SECRET = re.compile(r"(?i)auth|body|credential|header|iap|key|pass|secret|token")
-
-
-def _way(stack: Sequence[Span]) -> Way:
-    return (*((span.source.path, span.start) for span in stack),)
 
 
 class RunCondition(NamedTuple):
@@ -76,8 +72,11 @@ class ShellFile:
         self.runs: list[ShellRun] = []
         # What there is to say of the file itself, such as that it does not parse.
         self.documents: list[Document] = []
-        # The other files that it takes values from.
+        # The other files that it takes values from, and all that it enters.
         self.sourced: set[str] = set()
+        self.entered: set[str] = set()
+        # How its runs come to each command in another file.
+        self.ways: set[Way] = set()
 
     def matters(self, text: Value) -> bool:
         """Whether shell text holds one of our commands, or names a file that leads to one."""
@@ -92,12 +91,11 @@ class ShellRun:
     """A script, one job of a pipeline, or one goal of a Makefile."""
 
     def __init__(self, file: ShellFile, job: str) -> None:
-        self.source = file.source
+        self.file = file
         self.job = job
         self.state = State(file.given, file.texts, file.paths, file.budget)
         self.commands = file.reader.observer(file.facts)
         self.walker = Follower(self.state, self.commands, file.reader.mentions, file.reader.parsed)
-        self._unparsed: list[Document] = []
 
     def run(
         self,
@@ -109,13 +107,12 @@ class ShellRun:
         """In a process of its own. `folder` is where it starts, from the project's top."""
         state, walker = self.state, self.walker
 
-        def started() -> Status:
+        def started() -> None:
             for name, value in variables.items():
                 state.set(name, (value,))
             state.exported.update(variables)
             state.set(FOLDER, None if folder is None else (plain(from_folder(TOP, folder)),))
             self._read(script, is_prose=False)
-            return None
 
         if conditions:
             (origin, holds), *others = conditions
@@ -137,10 +134,10 @@ class ShellRun:
         source, offset, _ = at = self.state.texts.span(error.offset, error.offset + 1)
         if is_prose or isinstance(error, NotUnderstoodError):
             help = "it could not be read as Bash; `bash -n` says whether it is broken"
-            self._unparsed.append(unread(at, "this shell text", help, text))
+            self.file.documents.append(unread(at, "this shell text", help, text))
         else:
             moved = ParseError(str(error), offset, error.help)
-            self._unparsed.append(syntax_error(source, moved, "shell", "step"))
+            self.file.documents.append(syntax_error(source, moved, "shell", "step"))
 
     def depend_on(self, origin: str) -> None:
         """Whether the rest of the job runs depends on something with this digest."""
@@ -159,14 +156,14 @@ class ShellRun:
         """How it comes to each command, from where it enters another file."""
         for call in self.commands.calls:
             stack = call.place.stack
-            paths = [self.source.path, *(span.source.path for span in stack)]
+            paths = [self.file.source.path, *(span.source.path for span in stack)]
             for index, (outer, inner) in enumerate(pairwise(paths)):
                 if outer != inner:
-                    yield _way(stack[index:])
+                    yield stack[index:]
 
     def document(self, covered: set[Way]) -> Document:
         """A command that is covered is read as another script calls it, and not here."""
-        calls = [call for call in self.commands.calls if _way(call.place.stack) not in covered]
+        calls = [call for call in self.commands.calls if call.place.stack not in covered]
         places = self._definitions(self.state.definitions)
         for call in calls:
             self._place(call, places)
@@ -182,8 +179,8 @@ class ShellRun:
             replayed = replay(steps, deploys, parts)
             mark_safe_reroutes(replayed, steps, order)
             documents += [replayed, order]
-        texts = load_unread(self.state.texts, self.state.unread.values(), self.commands.facts)
-        return combine([*documents, *texts, *self._unparsed])
+        texts = load_unread(self.state.texts, self.state.unread.values(), self.file.facts)
+        return combine([*documents, *texts])
 
     def _definitions(self, sources: Mapping[tuple[int, int], tuple[int, int]]) -> _Places:
         span = self.state.texts.span
@@ -191,8 +188,9 @@ class ShellRun:
 
     def _place(self, call: Invocation, places: _Places) -> None:
         """Keep this run's resources apart from other runs', and trace values to their files."""
-        is_elsewhere = call.place.stack[-1].source.path != self.source.path
-        root = f"{self.source.path}#{self.job}" if is_elsewhere or self.job else ""
+        path = self.file.source.path
+        is_elsewhere = call.place.stack[-1].source.path != path
+        root = f"{path}#{self.job}" if is_elsewhere or self.job else ""
         own = self._definitions(call.definitions)
         resources: list[Resource] = [each for d in call.documents for each in d.resources]
         resources += (event.resource for event in call.events if isinstance(event, Step))

@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from trafficlint import limits
 from trafficlint.dialects.dialect import Context
@@ -24,7 +23,7 @@ from trafficlint.dialects.gcloud.app_deploy import left_out
 from trafficlint.dialects.gcloud.commands import OUR_COMMANDS, Commands
 from trafficlint.dialects.gcloud.mentions import Mentions, names_of
 from trafficlint.dialects.gcloud.paths import ProjectFiles
-from trafficlint.dialects.gcloud.run import Reader, ShellFile, ShellRun, Way
+from trafficlint.dialects.gcloud.run import Reader, ShellFile
 from trafficlint.limits import LimitError
 from trafficlint.model.resource import Resource
 from trafficlint.sequences import grouped
@@ -35,18 +34,6 @@ from trafficlint.syntax.placeholders import has_logic
 from trafficlint.syntax.shell import tree
 from trafficlint.syntax.shell.statements import NotUnderstoodError, read_script
 from trafficlint.tree import ABSENT
-
-
-class _Reading(NamedTuple):
-    """The runs that start in one file."""
-
-    runs: Sequence[ShellRun] = ()
-    # What there is to say of the file itself, such as that it does not parse.
-    documents: Sequence[Document] = ()
-    # The other files that it takes values from, and all that it enters.
-    sourced: frozenset[str] = frozenset()
-    entered: frozenset[str] = frozenset()
-    ways: frozenset[Way] = frozenset()
 
 
 class Scripts:
@@ -63,7 +50,7 @@ class Scripts:
     def forget(self, path: str) -> None:
         self._sources: dict[str, Source | None] = {}
         self._trees: dict[str, tree.Block | None] = {}
-        self._readings: dict[str, _Reading] = {}
+        self._readings: dict[str, ShellFile] = {}
         self._documents: dict[str, Document] = {}
         self._callers_by_name: dict[str, dict[str, list[str]]] = {}
         # A resource that several runs make alike is one. These are kept by their place.
@@ -124,52 +111,58 @@ class Scripts:
             self._callers_by_name[name] = grouped(pairs)
         return self._callers_by_name[name]
 
-    def _reading(self, path: str) -> _Reading:
+    def _reading(self, path: str) -> ShellFile:
+        """With the runs that start in this file."""
         if path not in self._readings:
-            source = self._source(path)
-            self._readings[path] = self._read_within_limits(source) if source else _Reading()
+            source = self._source(path) or Source(path, "")
+            file = ShellFile(source, self.context.facts_for(path), self._reader)
+            if failure := self._read(file):
+                file = ShellFile(source, file.facts, self._reader)
+                file.documents.append(failure)
+            for run in file.runs:
+                file.sourced |= run.walker.sourced
+                file.entered.update(run.walker.entered)
+                file.ways.update(run.ways_into_others())
+            file.entered |= file.sourced
+            self._readings[path] = file
         return self._readings[path]
 
-    def _read_within_limits(self, source: Source) -> _Reading:
+    def _read(self, file: ShellFile) -> Document | None:
+        """Make its runs. If that fails, give what there is to say of the file."""
+        source = file.source
         try:
-            return self._read(source)
+            if form := form_of(source):
+                _run_jobs(file, form)
+                source.embedded[:] = sorted({*source.embedded})
+            else:
+                block = self._trees.get(source.path) or read_script(source.text)
+                self._trees[source.path] = block
+                walker = file.start().walker
+                walker.start_as(source)
+                walker.script(block)
+            return None
         except ParseError as error:
-            return _Reading(documents=[_unparsed(source, error)])
+            return _unparsed(source, error)
         except LimitError as error:
             reason = str(error)
         except RecursionError:
             reason = "its commands, functions and files nest too deeply"
         is_ours = OUR_COMMANDS.search(source.text) or self.mentions.calls_ours(source.path)
-        return _Reading(documents=[refused(source, reason)] if is_ours else [])
-
-    def _read(self, source: Source) -> _Reading:
-        file = ShellFile(source, self.context.facts_for(source.path), self._reader)
-        if form := form_of(source):
-            _run_jobs(file, form)
-            source.embedded[:] = sorted({*source.embedded})
-        else:
-            block = self._trees.get(source.path) or read_script(source.text)
-            self._trees[source.path] = block
-            walker = file.start().walker
-            walker.start_as(source)
-            walker.script(block)
-        sourced = frozenset(file.sourced).union(*(run.walker.sourced for run in file.runs))
-        entered = sourced.union(*(run.walker.entered for run in file.runs))
-        ways = frozenset(way for run in file.runs for way in run.ways_into_others())
-        return _Reading(file.runs, file.documents, sourced, entered, ways)
+        return refused(source, reason) if is_ours else NOT_OURS
 
     def _document(self, path: str) -> Document:
         """Of the runs that start in this file, less what its own callers make of it."""
         if path not in self._documents:
             self._documents[path] = NOT_OURS
             reading = self._reading(path)
+            source = reading.source
             # Of two files that enter each other, the first speaks for both.
             callers = [c for c in self._callers(path) if c < path or c not in reading.entered]
             covered = {way for caller in callers for way in self._reading(caller).ways}
             documents = [self._merged(run.document(covered)) for run in reading.runs]
             for run in reading.runs:
-                own = [call for call in run.commands.calls if call.line.at.source is run.source]
-                documents += map(broken, left_out(own, run.source, self.context))
+                own = [call for call in run.commands.calls if call.line.at.source is source]
+                documents += map(broken, left_out(own, source, self.context))
             self._documents[path] = combine([*documents, *reading.documents])
         return self._documents[path]
 
@@ -222,30 +215,23 @@ def _run_jobs(file: ShellFile, form: Form) -> None:
         return make.run_goals(file)
     if form is Form.MARKDOWN:
         return markdown.run_blocks(file)
-    try:
-        documents = parse(file.source, as_json=file.source.syntax is JSON).documents or [ABSENT]
-    except ParseError as error:
-        return file.documents.append(_unparsed_pipeline(file.source, error))
+    documents = parse(file.source, as_json=file.source.syntax is JSON).documents or [ABSENT]
     if form is Form.GITLAB:
         return gitlab.run_jobs(file, documents)
     run = github.run_jobs if form is Form.GITHUB else cloud_build.run_steps
     return run(file, documents[0])
 
 
-def _unparsed_pipeline(source: Source, error: ParseError) -> Document:
-    """Its validity is for its own tools to judge. A template is named as a form not read."""
-    if has_logic(source.text) or not OUR_COMMANDS.search(source.text):
-        return NOT_OURS
-    help = f"it is not valid {source.syntax.name}: {error}"
-    return unread(character_at(source, error.offset), "this pipeline", help, source.text)
-
-
 def _unparsed(source: Source, error: ParseError) -> Document:
-    if not OUR_COMMANDS.search(source.text):
+    is_pipeline, at = form_of(source), character_at(source, error.offset)
+    if not OUR_COMMANDS.search(source.text) or (is_pipeline and has_logic(source.text)):
         return NOT_OURS
+    if is_pipeline:
+        # Its validity is for its own tools to judge. A template is named as a form not read.
+        help = f"it is not valid {source.syntax.name}: {error}"
+        return unread(at, "this pipeline", help, source.text)
     # Another shell's syntax, or a template's, is no mistake.
     is_foreign = has_logic(source.text) or re.match(r"#!.*[kz]sh", source.text)
     if is_foreign or isinstance(error, NotUnderstoodError):
-        line = character_at(source, error.offset).line
-        return Document(skipped=f"could not be read as Bash, from line {line} on")
+        return Document(skipped=f"could not be read as Bash, from line {at.line} on")
     return syntax_error(source, error, "shell", "script")

@@ -72,11 +72,10 @@ class Walker(Flow):
         while self.traps:
             self.observe(*self.traps.pop(0))
 
-    def _call_if_unused(self, name: str) -> Status:
+    def _call_if_unused(self, name: str) -> None:
         if name not in self.called:
-            self._call(name, None, is_called=False)
+            self._call(name, None)
             self.leaving = "exit"
-        return None
 
     def command(self, command: tree.Command) -> Status:
         words, state = command.words, self.state
@@ -221,9 +220,8 @@ class Walker(Flow):
             # The command is compared for itself, so what depends on its success need not be.
             self.note(step.title if step else name)
             if step and step.resource.identity.name:
-                self.probe = Probe(
-                    step.resource.identity.name, step.operation is not Operation.CREATE
-                )
+                is_creation = step.operation is Operation.CREATE
+                self.probe = Probe(step.resource.identity.name, if_present=not is_creation)
         return True
 
     def _call_with(self, name: str, words: list[Value]) -> Status:
@@ -239,14 +237,15 @@ class Walker(Flow):
         self.wrapped = self.tested = None
         return None
 
-    def _call(self, name: str, arguments: Binding | None, *, is_called: bool = True) -> Status:
+    def _call(self, name: str, arguments: Binding | None) -> Status:
+        """No `arguments` are known for a function that the script leaves to others to call."""
         state = self.state
         self.called.add(name)
         state.hidden.append({})
         state.hide(ARGUMENTS)
         state.set(ARGUMENTS, arguments)
         body = partial(self.statement, state.functions[name].body)
-        status = self.within(name, body, is_called=is_called)
+        status = self.within(name, body, is_called=arguments is not None)
         for variable, binding in state.hidden.pop().items():
             state.set(variable, binding)
         return status
