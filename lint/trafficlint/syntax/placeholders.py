@@ -42,25 +42,19 @@ def has_logic(text: str) -> bool:
     return ("%" in text or _has("{{", text)) and re.search(_LOGIC, text) is not None
 
 
-def _name(placeholder: re.Match[str], source: Source) -> str:
-    """As it is written, less any literal that could be a secret."""
+def _unknown(placeholder: re.Match[str], source: Source) -> Unknown:
+    """Named as it is written, less any literal that could be a secret. That is in its origin."""
     written = placeholder[0]
     is_in_secret = bool(secrets_in(Span(source, *placeholder.span())))
     # A password may hold `$` or `<` by chance.
     if is_in_secret and placeholder.lastgroup in ("bare", "angled", "underscored", "call"):
-        return "a hidden placeholder"
+        return Unknown.named("a hidden placeholder", origin=digest(written))
     opening, rest, closing = re.findall(_PARTS, written)[0]
     # Baselines and waivers know a resource by a name such as `${ENV:-dev}-site`.
     is_plain = re.fullmatch(r"""[a-z\d:=?|"' .-]{0,40}""", rest)
-    if is_plain and not (is_in_secret or re.search(_SECRET_VARIABLE, opening)):
-        return written
-    return f"{opening}{closing}"
-
-
-def _unknown(placeholder: re.Match[str], source: Source) -> Unknown:
-    """What its name leaves out is in its origin."""
-    written, name = placeholder[0], _name(placeholder, source)
-    return Unknown.named(name, origin="" if name == written else digest(written))
+    if not rest or (is_plain and not (is_in_secret or re.search(_SECRET_VARIABLE, opening))):
+        return Unknown.named(written)
+    return Unknown.named(f"{opening}{closing}", origin=digest(written))
 
 
 def _is_odata(placeholder: re.Match[str]) -> bool:
@@ -77,15 +71,10 @@ def guide_placeholders(text: str) -> Iterator[re.Match[str]]:
     return re.finditer(GUIDE_PLACEHOLDER, text, re.ASCII)
 
 
-def guide_word(name: str) -> str | None:
-    """A pattern for the variable's name as a bare word, if Google's guides could write it so."""
-    is_guide = re.fullmatch(GUIDE_PLACEHOLDER, name, re.ASCII)
-    return rf"(?<![\w$-]){name}(?![\w-])" if is_guide else None
-
-
 def _pattern(variables: Mapping[str, str]) -> str:
-    words = "|".join(filter(None, map(guide_word, variables)))
-    return f"{_PLACEHOLDER}|(?P<word>{words})" if words else _PLACEHOLDER
+    """A variable's name counts as a bare word too, if Google's guides could write it so."""
+    words = "|".join(name for name in variables if re.fullmatch(GUIDE_PLACEHOLDER, name, re.ASCII))
+    return rf"{_PLACEHOLDER}|(?<![\w$-])(?P<word>{words})(?![\w-])" if words else _PLACEHOLDER
 
 
 def find_pieces(source: Source, variables: Mapping[str, str]) -> list[Piece] | None:

@@ -119,6 +119,10 @@ class CommandLine:
                 return self.uses[name][-1]
         return None
 
+    def each_use(self, option: Option) -> list[tuple[Option, Value]]:
+        """Those of a repeatable flag that have a value."""
+        return [(use, use.value) for use in self.uses[option.name] if use.value]
+
     def value(self, name: str) -> Value | None:
         option = self.get(name)
         return option.value if option and option.value and text_of(option.value) else None

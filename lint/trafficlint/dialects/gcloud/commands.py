@@ -28,7 +28,6 @@ from trafficlint.model.facts import Facts
 from trafficlint.rule_ids import RuleId
 from trafficlint.source import Source, Span
 from trafficlint.syntax.durations import UNIT_SECONDS
-from trafficlint.syntax.placeholders import guide_word
 from trafficlint.tree import Unknown, filled
 
 _PRODUCTS = ("app", "compute", "config", "network-services", "tasks")
@@ -139,7 +138,7 @@ class Commands:
     def _line(self, command: str, words: list[Value], state: State) -> CommandLine:
         gcloud = self._gcloud
         assert gcloud is not None
-        words = _with_guide_values(_with_markers_unknown(words, state), self.facts)
+        words = _with_markers_unknown(words, state)
         flags = surface.flags_of(command, UNKNOWN_TRACK) or {}
         line = gcloud._replace(words=words).parsed(command, flags, state, self.facts)
         if command.endswith(_UNKNOWN_VERB):
@@ -206,14 +205,6 @@ def _with_markers_unknown(words: list[Value], state: State) -> list[Value]:
     marker = re.escape(chosen[1]) if chosen else r"\{\d*\}"
     line = Unknown.named("a line of input", origin=state.origin())
     return [joined(split(word, marker), line) for word in words]
-
-
-def _with_guide_values(words: list[Value], facts: Facts) -> list[Value]:
-    """With what `--var` gives for a bare placeholder such as QUEUE_ID."""
-    for name in facts.variables:
-        if pattern := guide_word(name):
-            words = [joined(split(word, pattern), facts.variables[name]) for word in words]
-    return words
 
 
 def _read_gcloud(call: Invocation, command: str) -> None:

@@ -80,8 +80,7 @@ def _port_range(line: CommandLine, option: Option, value: Value) -> Node:
 
 
 def _repeated(line: CommandLine, option: Option, value: Value) -> Node:
-    nodes = [line.node(use.value, use) for use in line.uses[option.name] if use.value]
-    return line.block(nodes, option)
+    return line.block([line.node(text, use) for use, text in line.each_use(option)], option)
 
 
 def _duration(line: CommandLine, option: Option, value: Value) -> Node:

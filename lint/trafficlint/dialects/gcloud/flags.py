@@ -1,7 +1,7 @@
 """Turn flags into the API's fields, by a table for each command."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple, TypeAlias
 
 from trafficlint.dialects.gcloud.command_line import CommandLine, Option, as_enum
@@ -121,25 +121,10 @@ def _read_value(line: CommandLine, option: Option, read: Reader) -> Node:
     return line.block(INVALID, option)
 
 
-class Header(NamedTuple):
-    """One use of a NAME:VALUE flag. `value` is None if no colon is to be seen."""
-
-    use: Option
-    whole: Value
-    name: Value
-    value: Value | None
-
-    def refuse(self, line: CommandLine) -> None:
-        # The text may hold a token, so it is not repeated.
-        message = f"`{self.use.name}` takes NAME:VALUE"
-        line.refuse(line.span(self.whole), message, "put a colon between the two")
-
-
-def headers(line: CommandLine, option: Option) -> Iterator[Header]:
-    for use in line.uses[option.name]:
-        if use.value is not None:
-            name, *value = split(use.value, r":\s*", 1)
-            yield Header(use, use.value, name, value[0] if value else None)
+def refuse_header(line: CommandLine, option: Option, header: Value) -> None:
+    # The text may hold a token, so it is not repeated.
+    message = f"`{option.name}` takes NAME:VALUE"
+    line.refuse(line.span(header), message, "put a colon between the two")
 
 
 def pairs(

@@ -145,10 +145,8 @@ def _refuse_flag(line: CommandLine, command: str, option: Option, names: Flags) 
         if option.key.text == name and meant not in line:
             fix = Fix(f"Rename to {meant}", (Edit(option.key, meant),), False)
     else:
-        help, at_most = (
-            f"{_release()} has no such flag; if it is newer, waive this",
-            Severity.WARNING,
-        )
+        help = f"{_release()} has no such flag; if it is newer, waive this"
+        at_most = Severity.WARNING
         if endings := [each for each in names if name.endswith(each[1:])]:
             help = f"did you mean `{max(endings, key=len)}`? {help}"
     message = f"this command has no flag {quote(name)}"

@@ -6,7 +6,7 @@ from trafficlint.dialects.gcloud import FROM_FLAGS, flags, tasks_flags
 from trafficlint.dialects.gcloud.command_line import CommandLine, Option
 from trafficlint.dialects.gcloud.flags import Flag, choice, put
 from trafficlint.dialects.gcloud.invocation import Invocation
-from trafficlint.dialects.gcloud.values import Value, known, opening
+from trafficlint.dialects.gcloud.values import Value, known, opening, split
 from trafficlint.kinds.task import Task
 from trafficlint.model.resource import Origin
 from trafficlint.tree import INVALID, REST, Node, Unknown, digest, filled, join
@@ -25,14 +25,14 @@ def _body(line: CommandLine, option: Option, value: Value) -> Node:
 
 def _headers(line: CommandLine, option: Option, value: Value) -> Node:
     headers: dict[str, Node] = {}
-    for each in flags.headers(line, option):
-        name = known(each.name)
-        if name and each.value:
-            headers[name] = line.node(each.value, Option(name, each.value, line.span(each.name)))
-        elif known(each.whole) is None:
-            headers[REST] = line.block(line.unknown(each.use, optional=True), each.use)
+    for use, whole in line.each_use(option):
+        key, *rest = split(whole, r":\s*", 1)
+        if rest and (name := known(key)):
+            headers[name] = line.node(rest[0], Option(name, rest[0], line.span(key)))
+        elif known(whole) is None:
+            headers[REST] = line.block(line.unknown(use, optional=True), use)
         else:
-            each.refuse(line)
+            flags.refuse_header(line, use, whole)
     return line.block(headers, option)
 
 

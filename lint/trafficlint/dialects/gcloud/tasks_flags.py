@@ -6,7 +6,7 @@ from trafficlint.dialects.gcloud import flags
 from trafficlint.dialects.gcloud.command_line import UNKNOWN_TRACK, CommandLine, Option
 from trafficlint.dialects.gcloud.flags import Flag, Reader, choice, put
 from trafficlint.dialects.gcloud.steps import Path
-from trafficlint.dialects.gcloud.values import Value, known, text_of
+from trafficlint.dialects.gcloud.values import Value, known, split, text_of
 from trafficlint.finding import found
 from trafficlint.rule_ids import RuleId
 from trafficlint.tree import INVALID, Node, Text, Unknown, join
@@ -51,14 +51,14 @@ read_routing = _keyed(_ROUTING_FIELDS)
 
 def _headers(line: CommandLine, option: Option, value: Value) -> Node:
     headers: dict[Text, Node] = {}
-    for each in flags.headers(line, option):
-        use, text = each.use, text_of(each.whole)
+    for use, whole in line.each_use(option):
+        text, (name, *rest) = text_of(whole), split(whole, r":\s*", 1)
         if isinstance(text, str) and not re.match(r"\S+:.", text):
-            each.refuse(line)
+            flags.refuse_header(line, use, whole)
         header: object = line.unknown(use) if isinstance(text, Unknown) else INVALID
-        if each.value:
-            header = {"key": line.node(each.name, use), "value": line.node(each.value, use)}
-        headers[text_of(each.name)] = line.block({"header": line.block(header, use)}, use)
+        if rest:
+            header = {"key": line.node(name, use), "value": line.node(rest[0], use)}
+        headers[text_of(name)] = line.block({"header": line.block(header, use)}, use)
     return line.block([*headers.values()], option)
 
 
