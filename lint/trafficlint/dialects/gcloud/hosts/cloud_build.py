@@ -34,19 +34,15 @@ class _Build:
         self.file = file
         self.root = root
         self._values: dict[str, Value] = {}
-        self._open: list[str] = []
 
     def substitution(self, name: str) -> Value:
-        node = self.root["substitutions"][name]
-        if name in self.file.given:
-            return plain(self.file.given[name])
-        # An empty default stands for a value that the trigger gives.
-        if node.absent or node.value == "" or name in self._open:
-            return plain(Unknown.named(f"${name}"))
         if name not in self._values:
-            self._open.append(name)
-            self._values[name] = as_default(self.filled(scalar(node)))
-            self._open.pop()
+            node, given = self.root["substitutions"][name], self.file.given
+            # This is also what a substitution that refers to itself finds.
+            self._values[name] = plain(given.get(name, Unknown.named(f"${name}")))
+            # An empty default stands for a value that the trigger gives.
+            if not (name in given or node.absent or node.value == ""):
+                self._values[name] = as_default(self.filled(scalar(node)))
         return self._values[name]
 
     def filled(self, value: Value) -> Value:
@@ -103,8 +99,6 @@ def _quoted(value: Value) -> Value:
 def run_steps(file: ShellFile, root: Node) -> None:
     build = _Build(file, root)
     steps = [(step, text) for step in root["steps"].items if (text := build.shell_of(step))]
-    if not any(file.matters(text) for _, text in steps):
-        return
     shell = file.start()
     for step, text in steps:
         # The build's source is this file's folder, or one above it.

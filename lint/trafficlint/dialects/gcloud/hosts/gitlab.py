@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from trafficlint.dialects.gcloud.hosts.scalars import scalar, script
 from trafficlint.dialects.gcloud.hosts.text import replaced
 from trafficlint.dialects.gcloud.paths import TOP
-from trafficlint.dialects.gcloud.run import ShellFile, ShellRun
+from trafficlint.dialects.gcloud.run import ShellFile
 from trafficlint.dialects.gcloud.values import Value, as_default, joined, plain, steps_for, text_of
 from trafficlint.tree import ABSENT, Node, Unknown, digest
 
@@ -103,16 +103,11 @@ def run_jobs(file: ShellFile, documents: list[Node]) -> None:
         lineage = pipeline.lineage(listed[name])
         before, main, after = (pipeline.section(lineage, key) for key in _SCRIPTS)
         lines = [line for line in (*before, *main, *after) if file.matters(line)]
-        if lines and not (name.startswith(".") and all(line[0].start in used for line in lines)):
-            used.update(line[0].start for line in lines)
-            _run_job(pipeline, lineage, [[*before, *main], after], file.start(name))
-
-
-def _run_job(
-    pipeline: _Pipeline, lineage: list[Node], processes: list[list[Value]], shell: ShellRun
-) -> None:
-    if conditions := [each[key].plain() for each in lineage for key in _CONDITIONS if each[key]]:
-        shell.depend_on(digest(conditions))
-    variables = pipeline.variables(lineage)
-    for lines in filter(None, processes):
-        shell.run(joined(lines, "\n"), variables, ".")
+        if not lines or (name.startswith(".") and all(line[0].start in used for line in lines)):
+            continue
+        used.update(line[0].start for line in lines)
+        shell, variables = file.start(name), pipeline.variables(lineage)
+        if rules := [each[key].plain() for each in lineage for key in _CONDITIONS if each[key]]:
+            shell.depend_on(digest(rules))
+        for process in filter(None, ([*before, *main], after)):
+            shell.run(joined(process, "\n"), variables, ".")

@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from trafficlint.dialects.gcloud import conditions
@@ -98,7 +98,8 @@ class Makefile:
                 continue
             line = _logical(physical)
             if definition := _DEFINITION.match(str(text_of(line))):
-                body = joined([(each,) for each in _until_endef(lines)], "\n") or plain("")
+                inside = takewhile(lambda each: not re.match(r" *endef\b", str(each.text)), lines)
+                body = joined([(each,) for each in inside], "\n") or plain("")
                 if not is_skipped:
                     self._assign(definition, body, self.variables)
             elif not self._conditional(line) and not is_skipped:
@@ -153,8 +154,7 @@ class Makefile:
             return
         self._current = []
         if assignment := _ASSIGNMENT.match(flat.text):
-            value = stripped(flat.after(assignment.end()))
-            self._assign(assignment, value, self.variables)
+            self._assign(assignment, stripped(flat.after(assignment.end())), self.variables)
         elif directive := _DIRECTIVE.match(flat.text):
             names = self._words(flat.after(directive.end()))
             if directive[2] == "export":
@@ -215,9 +215,8 @@ class Makefile:
         if assignment := _ASSIGNMENT.match(flat.text):
             value = stripped(flat.after(assignment.end()))
             for name in names:
-                self._assign(
-                    assignment, value, self.variables.new_child(self.targets[name].variables)
-                )
+                scope = self.variables.new_child(self.targets[name].variables)
+                self._assign(assignment, value, scope)
             return
         prerequisites, *recipe = split_outside(rest[0], ";", 1)
         needed = [str(text_of(word)) for word in self._words(prerequisites)]
@@ -239,10 +238,3 @@ def _logical(physical: list[Piece]) -> Value:
     *continued, last = physical
     lines = [*(cut(line, 0, len(str(line.text)) - 1) for line in continued), last]
     return split(joined([stripped((line,)) for line in lines], " "), r"(?<!\\)#", 1)[0]
-
-
-def _until_endef(lines: Iterator[Piece]) -> Iterator[Piece]:
-    for line in lines:
-        if re.match(r" *endef\b", str(line.text)):
-            return
-        yield line

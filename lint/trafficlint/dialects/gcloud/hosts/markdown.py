@@ -26,28 +26,23 @@ _BLANK = re.compile(
 )
 
 
-def _blocks(file: ShellFile) -> Iterator[list[Piece]]:
-    lines, follows_blank = lines_of(file.source), True
-    indented: list[Piece] = []
-    indent = ""
+def _blocks(file: ShellFile) -> list[list[Piece]]:
+    lines, follows_blank, indent = lines_of(file.source), True, ""
+    blocks: list[list[Piece]] = []
     for line in lines:
         text = str(line.text)
-        if indented and (text.startswith(indent) or not text.strip()):
-            indented.append(cut(line, len(indent)))
+        if indent and (text.startswith(indent) or not text.strip()):
+            blocks[-1].append(cut(line, len(indent)))
             continue
-        if indented:
-            yield indented
         opening = _INDENTED.match(text) if follows_blank else None
         indent, follows_blank = opening[1] if opening else "", not text.strip()
-        indented = [cut(line, len(indent))] if opening else []
-        fence = _FENCE.fullmatch(text)
-        if fence is None:
-            continue
-        body = [*_fenced(lines, margin=len(fence[1]), fence=fence[2])]
-        if body and fence[3].lower() in _SHELLS:
-            yield body
-    if indented:
-        yield indented
+        if opening:
+            blocks.append([cut(line, len(indent))])
+        elif fence := _FENCE.fullmatch(text):
+            body = [*_fenced(lines, margin=len(fence[1]), fence=fence[2])]
+            if body and fence[3].lower() in _SHELLS:
+                blocks.append(body)
+    return blocks
 
 
 def _fenced(lines: Iterator[Piece], margin: int, fence: str) -> Iterator[Piece]:
