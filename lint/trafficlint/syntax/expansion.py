@@ -54,8 +54,7 @@ class _Expansion:
     def __init__(self, source: Source, pieces: Sequence[Piece], as_json: bool) -> None:
         self.source = source
         self.masks = re.compile(f"({_MASK})")
-        # By the name and origin of a hole.
-        self.mask_of: dict[tuple[str, str], str] = {}
+        self.mask_of: dict[Unknown, str] = {}
         self.pieces: list[Piece] = []
         self.offsets: list[int] = []
         size = 0
@@ -68,10 +67,7 @@ class _Expansion:
             raise limits.LimitError(
                 f"its variables expand past the limit of {limits.SOURCE_BYTES // limits.MIB} MiB"
             )
-        self.unknown_of = {
-            mask: Unknown.named(name, origin=origin)
-            for (name, origin), mask in self.mask_of.items()
-        }
+        self.unknown_of = {mask: hole for hole, mask in self.mask_of.items()}
         self.text = "".join(str(piece.text) for piece in self.pieces)
         # A placeholder alone on a line, unless it is the value of the key above, adds lines.
         self.gaps: list[tuple[int, str]] = []
@@ -81,14 +77,13 @@ class _Expansion:
     def masked(self, text: Text) -> str:
         if isinstance(text, str):
             return text
-        holes = [*zip(text.holes, text.hole_origins, strict=True)]
-        for hole in holes:
-            self.mask_of.setdefault(hole, chr(_FIRST_MASK + len(self.mask_of)))
-        amount = len(self.mask_of)
-        limits.keep_within(
-            limits.PLACEHOLDERS, amount, "it has more than", "different placeholders"
-        )
-        return str(text._replace(holes=tuple(self.mask_of[hole] for hole in holes)))
+        return "".join(part if isinstance(part, str) else self.mask(part) for part in text.pieces())
+
+    def mask(self, hole: Unknown) -> str:
+        mask = self.mask_of.setdefault(hole, chr(_FIRST_MASK + len(self.mask_of)))
+        amount, unit = len(self.mask_of), "different placeholders"
+        limits.keep_within(limits.PLACEHOLDERS, amount, "it has more than", unit)
+        return mask
 
     def blank_gap(self, line: re.Match[str]) -> str:
         masks = line[0].strip()

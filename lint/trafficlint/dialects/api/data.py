@@ -98,13 +98,16 @@ def load_text(
     kind: type[Resource] | None = None,
 ) -> Document:
     """Read the text that `pieces` of the source make up, or all of it for None."""
-    name = os.path.basename(source.path)
+    name, as_json = os.path.basename(source.path), origin.traits is JSON_BODY
     try:
-        parsed = parse(source, pieces, as_json=origin.traits is JSON_BODY)
+        parsed = parse(source, pieces, as_json=as_json)
     except ParseError as error:
         text = "".join(str(piece.text) for piece in pieces) if pieces else source.text
-        is_ours = kind or looks_ours(text, name)
-        return _unparsed(source, pieces, origin, error) if is_ours else NOT_OURS
+        if not (kind or looks_ours(text, name)):
+            return NOT_OURS
+        if character_at(source, error.offset).line in _lines_led_by_a_hole(source, pieces):
+            return _template(source)
+        return syntax_error(source, error, "JSON" if as_json else "YAML")
     documents = parsed.documents
     if kind and not documents and _lines_led_by_a_hole(source, pieces):
         return _template(source)
@@ -184,25 +187,22 @@ def _lines_led_by_a_hole(source: Source, pieces: Sequence[Piece] | None) -> set[
     }
 
 
-def _unparsed(
-    source: Source, pieces: Sequence[Piece] | None, origin: Origin, error: ParseError
-) -> Document:
-    if character_at(source, error.offset).line in _lines_led_by_a_hole(source, pieces):
-        return _template(source)
-    return syntax_error(source, error, "JSON" if origin.traits is JSON_BODY else "YAML")
-
-
-def syntax_findings(parsed: Parsed) -> Iterator[Finding]:
+def duplicates(parsed: Parsed, label: str, note: str, at_most: Severity) -> Iterator[Finding]:
+    """`label` goes on the value that is dropped, and `note` on the one that is kept."""
     for kept, dropped in parsed.duplicates:
         yield found(
             dropped.key_span,
             f"{quote(dropped.key)} is set twice",
-            label="this value is dropped",
-            related=[(kept.key_span, "this one is used")],
+            label=label,
+            related=[(kept.key_span, note)],
             help="keep one, or merge the two",
-            at_most=Severity.WARNING,
+            at_most=at_most,
             rule=RuleId.DUPLICATE_KEY,
         )
+
+
+def syntax_findings(parsed: Parsed) -> Iterator[Finding]:
+    yield from duplicates(parsed, "this value is dropped", "this one is used", Severity.WARNING)
     for tag, span in parsed.tags:
         message = f"gcloud cannot read the YAML tag {quote(tag)}"
         yield found(span, message, help="write the value itself", rule=RuleId.SYNTAX_ERROR)

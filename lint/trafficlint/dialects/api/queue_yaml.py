@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from trafficlint.dialects.api.data import duplicates
 from trafficlint.dialects.document import Document, broken, build
-from trafficlint.finding import Finding, found
+from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.queue_yaml import DEPLOY_REFUSES, QueueFile
 from trafficlint.model.resource import Origin
 from trafficlint.rule_ids import RuleId
@@ -42,12 +43,4 @@ def _barred_features(parsed: Parsed) -> Iterator[Finding]:
         yield barred(span, message, "write each value out, with no anchor, alias or merge key")
     for tag, span in parsed.tags:
         yield barred(span, f"queue.yaml cannot hold the tag {quote(tag)}", "write the value itself")
-    for kept, dropped in parsed.duplicates:
-        yield found(
-            dropped.key_span,
-            f"{quote(dropped.key)} is set twice",
-            label=DEPLOY_REFUSES,
-            related=[(kept.key_span, "first set here")],
-            help="keep one, or merge the two",
-            rule=RuleId.DUPLICATE_KEY,
-        )
+    yield from duplicates(parsed, DEPLOY_REFUSES, "first set here", Severity.ERROR)

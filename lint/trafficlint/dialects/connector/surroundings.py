@@ -49,17 +49,17 @@ class _Kustomizations:
             if re.search(_NAMES_OURS, f"{edit.plain()} {text}".replace("\\n", " ")):
                 yield edit.plain(), text_digest(text)
 
-    def part(self, source: Source) -> Unmodelled | None:
+    def parts(self, source: Source) -> Iterator[Unmodelled]:
         """Images, labels and other tools' patches do nothing to ours."""
         tree = _tree(source)
         listed, edits = self._listed(tree), [*self._edits(tree)]
         if not (listed or edits):
-            return None
+            return
         annotations = tree["commonAnnotations"].fields
         settings = {key: node.value for key, node in annotations.items() if "cnrm." in key}
         content = digest(listed, edits, settings, [tree[key].value for key in _RENAMES])
         at, reason = Span(source, 0, 0), "Kustomize is not run"
-        return Unmodelled("the kustomization", at, content, reason, is_dormant=True)
+        yield Unmodelled("the kustomization", at, content, reason, is_dormant=True)
 
 
 def _path_in(entry: Node) -> str:
@@ -97,8 +97,7 @@ def surroundings(
     """The paths are those of files with objects, of kustomizations, and of IAM objects."""
     kustomizations = _Kustomizations(context)
     for source in filter(None, map(context.source, listings)):
-        if part := kustomizations.part(source):
-            yield part
+        yield from kustomizations.parts(source)
     for source in filter(None, map(context.source, grants)):
         yield from _grants(source)
     yield from _namespaces(filter(None, map(context.source, objects)))

@@ -21,15 +21,12 @@ class NotUnderstoodError(ParseError):
 
 
 def read_script(text: str) -> Block:
-    reader = _StatementReader(text)
-    return reader.block(reader.root.children)
+    return _StatementReader(text).statements
 
 
 def command_extents(text: str) -> list[tuple[int, int]]:
     """Where each simple command starts and ends, its heredocs included."""
-    reader = _StatementReader(text)
-    reader.block(reader.root.children)
-    return sorted(reader.extents)
+    return sorted(_StatementReader(text).extents)
 
 
 def _first_error(node: Syntax) -> Syntax | None:
@@ -58,12 +55,13 @@ class _StatementReader(WordReader):
     def __init__(self, text: str) -> None:
         check_size(text, limits.SCRIPT_BYTES, limits.SCRIPT_TOKENS, "a script")
         super().__init__(text)
-        self.root, self.heredocs = parse(text)
+        root, self.heredocs = parse(text)
         self.extents: list[tuple[int, int]] = []
         for heredoc in self.heredocs.values():
             self.check_ended(heredoc)
-        if error := _first_error(self.root):
+        if error := _first_error(root):
             raise self.refusal(error)
+        self.statements = self.block(root.children)
 
     def refusal(self, error: Syntax) -> ParseError:
         if error.type in ("fi", "done") and error.parent:
