@@ -24,67 +24,13 @@ _MAY_WRITE = re.compile(r"GITHUB_ENV|>|\btee\b|\.(?:ya?ml|json)\b")
 
 def run_jobs(file: ShellFile, root: Node) -> None:
     listed = {"action": root["runs"]} if root["runs"].is_mapping else root["jobs"].fields
-    for name, job in listed.items():
-        steps = job["steps"].items
-        for step in steps:
+    for name, node in listed.items():
+        job = _Job(file, root, node)
+        for step in job.steps:
             mark_as_shell(step["run"])
-            _note_unread(root, job, step, file)
-        if any(_matters(file, step) for step in steps):
-            _run_job(file, root, job, file.start(name))
-
-
-def _matters(file: ShellFile, step: Node) -> bool:
-    return file.reader.mentions.is_in(step["run"].text or "")
-
-
-def _setting(root: Node, job: Node, step: Node, key: str) -> Node:
-    return step[key] or job["defaults"]["run"][key] or root["defaults"]["run"][key]
-
-
-def _is_bash(root: Node, job: Node, step: Node) -> bool:
-    default = "pwsh" if "windows" in str(job["runs-on"].plain()).lower() else "bash"
-    return bool(re.match(r"(\S*/)?(ba|z)?sh\b", _setting(root, job, step, "shell").text or default))
-
-
-def _note_unread(root: Node, job: Node, step: Node, file: ShellFile) -> None:
-    others = [*step["with"].fields.values(), *([] if _is_bash(root, job, step) else [step["run"]])]
-    for node in others:
-        if node.text and OUR_COMMANDS.search(node.text):
-            help = "run it in a step whose shell is bash"
-            file.documents.append(unread(node.key_span, "this gcloud command", help, node.text))
-
-
-def _run_job(file: ShellFile, root: Node, job: Node, shell: ShellRun) -> None:
-    variables = {"GITHUB_WORKSPACE": plain(TOP), "GITHUB_ACTION_PATH": plain(HERE)}
-    variables[_ENVIRONMENT_FILE] = plain(Unknown.named(f"${_ENVIRONMENT_FILE}"))
-    shell.written_to(_ENVIRONMENT_FILE)
-    expressions = _Expressions(file, root, job)
-    for holder in (root, job):
-        variables |= expressions.environment(holder, variables)
-    if job["if"]:
-        shell.depend_on(expressions.origin(str(job["if"].value), variables))
-    for step in job["steps"].items:
-        if re.match(_SETS_PROJECT, step["uses"].text or "") and step["with"]["project_id"]:
-            project = expressions.filled(scalar(step["with"]["project_id"]), variables)
-            variables["CLOUDSDK_CORE_PROJECT"] = project
-        if _matters(file, step):
-            break
-    steps = [step for step in job["steps"].items if step["run"].text and _is_bash(root, job, step)]
-    # One condition alone leaves no alternative to show.
-    has_choice = sum(_matters(file, step) for step in steps if step["if"]) > 1
-    for step in steps:
-        text, matters = str(step["run"].text), _matters(file, step)
-        if not (matters or _MAY_WRITE.search(text)):
-            continue
-        own = variables | expressions.environment(step, variables)
-        folder = _setting(root, job, step, "working-directory")
-        start = text_of(expressions.filled(scalar(folder), own)) if folder else "."
-        origin = expressions.origin(str(step["if"].value), own) if step["if"] else ""
-        conditions = [RunCondition(origin)] if origin else []
-        if origin and matters and not has_choice:
-            shell.depend_on(conditions.pop().digest)
-        shell.run(expressions.filled(scalar(step["run"]), own), own, start, conditions)
-        variables |= _added_variables(shell.written_to(_ENVIRONMENT_FILE), text, variables)
+            job.note_unread(step)
+        if any(map(job.matters, job.steps)):
+            job.run(file.start(name))
 
 
 def _added_variables(added: Value, text: str, variables: Mapping[str, Value]) -> dict[str, Value]:
@@ -106,19 +52,66 @@ def _added_variables(added: Value, text: str, variables: Mapping[str, Value]) ->
     return found
 
 
-class _Expressions:
-    """`${{ env.NAME }}` is followed. Any other is unknown."""
-
+class _Job:
     def __init__(self, file: ShellFile, root: Node, job: Node) -> None:
         self.file = file
         self.root = root
         self.job = job
+        self.steps = job["steps"].items
+
+    def matters(self, step: Node) -> bool:
+        return self.file.matters(plain(step["run"].text or ""))
+
+    def setting(self, step: Node, key: str) -> Node:
+        return step[key] or self.job["defaults"]["run"][key] or self.root["defaults"]["run"][key]
+
+    def is_bash(self, step: Node) -> bool:
+        default = "pwsh" if "windows" in str(self.job["runs-on"].plain()).lower() else "bash"
+        return bool(re.match(r"(\S*/)?(ba|z)?sh\b", self.setting(step, "shell").text or default))
+
+    def note_unread(self, step: Node) -> None:
+        title, help = "this gcloud command", "run it in a step whose shell is bash"
+        for node in (*step["with"].fields.values(), *([] if self.is_bash(step) else [step["run"]])):
+            if node.text and OUR_COMMANDS.search(node.text):
+                self.file.documents.append(unread(node.key_span, title, help, node.text))
+
+    def run(self, shell: ShellRun) -> None:
+        variables = {"GITHUB_WORKSPACE": plain(TOP), "GITHUB_ACTION_PATH": plain(HERE)}
+        variables[_ENVIRONMENT_FILE] = plain(Unknown.named(f"${_ENVIRONMENT_FILE}"))
+        shell.written_to(_ENVIRONMENT_FILE)
+        for holder in (self.root, self.job):
+            variables |= self.environment(holder, variables)
+        if condition := self.job["if"]:
+            shell.depend_on(self.origin(str(condition.value), variables))
+        for step in self.steps:
+            if re.match(_SETS_PROJECT, step["uses"].text or "") and step["with"]["project_id"]:
+                project = self.filled(scalar(step["with"]["project_id"]), variables)
+                variables["CLOUDSDK_CORE_PROJECT"] = project
+            if self.matters(step):
+                break
+        steps = [step for step in self.steps if step["run"].text and self.is_bash(step)]
+        # One condition alone leaves no alternative to show.
+        has_choice = sum(self.matters(step) for step in steps if step["if"]) > 1
+        for step in steps:
+            text, matters = str(step["run"].text), self.matters(step)
+            if not (matters or _MAY_WRITE.search(text)):
+                continue
+            own = variables | self.environment(step, variables)
+            folder = self.setting(step, "working-directory")
+            start = text_of(self.filled(scalar(folder), own)) if folder else "."
+            origin = self.origin(str(step["if"].value), own) if step["if"] else ""
+            conditions = [RunCondition(origin)] if origin else []
+            if origin and matters and not has_choice:
+                shell.depend_on(conditions.pop().digest)
+            shell.run(self.filled(scalar(step["run"]), own), own, start, conditions)
+            variables |= _added_variables(shell.written_to(_ENVIRONMENT_FILE), text, variables)
 
     def environment(self, holder: Node, outer: Mapping[str, Value]) -> dict[str, Value]:
         written = holder["env"].fields
         return {name: self.filled(scalar(node), outer) for name, node in written.items()}
 
     def filled(self, value: Value, variables: Mapping[str, Value]) -> Value:
+        """`${{ env.NAME }}` is followed. Any other expression is unknown."""
         return replaced(value, _EXPRESSION, lambda match: self._value(match[1].strip(), variables))
 
     def _value(self, expression: str, variables: Mapping[str, Value]) -> Value:
@@ -150,7 +143,7 @@ class _Expressions:
             return text, [self.root["jobs"][other].plain() for other in others]
         if context == "needs":
             return self.root["jobs"][name].plain(), self.root["env"].plain()
-        steps = [step.plain() for step in self.job["steps"].items if step["id"].text == name]
+        steps = [step.plain() for step in self.steps if step["id"].text == name]
         used = sorted(variables.keys() & re.findall(r"\w+", repr(steps)))
         return steps, [text_of(variables[each]) for each in used]
 

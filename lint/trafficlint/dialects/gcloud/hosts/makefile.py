@@ -96,8 +96,8 @@ class Makefile:
                 if not is_skipped:
                     self._add_recipe(joined([(_untabbed(line),) for line in physical], "\n"))
                 continue
-            line = _logical(physical)
-            if definition := _DEFINITION.match(str(text_of(line))):
+            line = FlatText(_logical(physical))
+            if definition := _DEFINITION.match(line.text):
                 inside = takewhile(lambda each: not re.match(r" *endef\b", str(each.text)), lines)
                 body = joined([(each,) for each in inside], "\n") or plain("")
                 if not is_skipped:
@@ -111,8 +111,7 @@ class Makefile:
         for name in self._current:
             self.targets[name].recipe.append(line)
 
-    def _conditional(self, line: Value) -> bool:
-        flat = FlatText(line)
+    def _conditional(self, flat: FlatText) -> bool:
         match = _DIRECTIVE.match(flat.text)
         if match is None or not match[2].startswith(("if", "else", "endif")):
             return False
@@ -148,8 +147,7 @@ class Makefile:
             return None, origin
         return (texts[0] == texts[1]) == (word in ("ifeq", "ifndef")), origin
 
-    def _statement(self, line: Value) -> None:
-        flat = FlatText(line)
+    def _statement(self, flat: FlatText) -> None:
         if not flat.text.strip():
             return
         self._current = []
@@ -164,7 +162,7 @@ class Makefile:
                 for name in names:
                     self._include(name)
         else:
-            self._rule(line)
+            self._rule(flat.pieces)
 
     def _words(self, value: Value) -> list[Value]:
         return words_in(self.expander.expand(value, self.variables))
