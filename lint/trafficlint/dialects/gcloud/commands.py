@@ -74,7 +74,7 @@ class Commands:
 
     def _call(self, name: str, at: Span, state: State, place: Place) -> Invocation:
         """Record a call that has no flags."""
-        self.calls.append(Invocation(name, CommandLine(state, self.facts, at), state, place))
+        self.calls.append(Invocation(name, CommandLine(state, self.facts, at), place))
         return self.calls[-1]
 
     def is_in(self, text: str) -> bool:
@@ -125,7 +125,7 @@ class Commands:
             call = self._call(name, state.texts.span_of(url), state, place)
             curl.read_command(call, words, url)
         else:
-            call = Invocation(f"gcloud {name}", self._line(name, words, state), state, place)
+            call = Invocation(f"gcloud {name}", self._line(name, words, state), place)
             self.calls.append(call)
             if not call.line.get("--help", "-h"):
                 _read_gcloud(call, name)

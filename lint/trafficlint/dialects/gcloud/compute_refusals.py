@@ -78,6 +78,7 @@ _REGIONAL_TARGETS = [
     "--target-pool",
     "--target-vpn-gateway",
 ]
+_PORTS = ("--port", "--port-name", "--use-serving-port")
 _SCHEME = "--load-balancing-scheme"
 
 
@@ -137,12 +138,7 @@ def _check_command(line: CommandLine, command: str) -> None:
     elif command == "target-http-proxies update" and _scope(line) == "regions":
         names = ("--http-keep-alive-timeout-sec", "--clear-http-keep-alive-timeout-sec")
         _forbid(line, line.get(*names), "to update a regional proxy")
-    elif command == "health-checks create https":
-        _https_check(line)
-
-
-def _https_check(line: CommandLine) -> None:
-    if not (line.is_open or line.get("--port", "--port-name", "--use-serving-port")):
+    elif command == "health-checks create https" and not (line.is_open or line.get(*_PORTS)):
         line.warn(
             line.at,
             "this HTTPS health check probes port 80",

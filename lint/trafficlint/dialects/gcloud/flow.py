@@ -142,7 +142,7 @@ class Flow(Forks):
             if status is None:
                 # In `a && b || c`, c is the alternative to b.
                 other = runs.pop()[1] if wanted and runs else []
-                step = partial(self._either, run, other, wanted, self._choice(origin))
+                step: Arm = partial(self._either, run, other, wanted, self._choice(origin))
             elif status is wanted:
                 step = partial(self._links, run, wanted, None)
             else:
@@ -153,7 +153,7 @@ class Flow(Forks):
             origin = digest(origin, latest)
         return status
 
-    def _either(self, run: tree.Block, other: tree.Block, wanted: bool, choice: Choice) -> Status:
+    def _either(self, run: tree.Block, other: tree.Block, wanted: bool, choice: Choice) -> None:
         """`run` if the latest command had the `wanted` status, and else `other`."""
         # With something after it, the run's last statement counts among the conditions of `other`.
         run = [*run, tree.Group([], [])] if other else run
@@ -166,7 +166,6 @@ class Flow(Forks):
         self.fork(arms, choice, self.tested and (self.tested,), further=further)
         self.tested = self.tested and next(self.numbers)
         self.probe = None
-        return None
 
     def _links(self, run: tree.Block, wanted: bool, further: list[str] | None) -> Status:
         """Statements that each run only while the status is the `wanted` one.

@@ -74,22 +74,20 @@ class Follower(Walker):
             return self._shell(arguments)
         return bool(slash) and self._call_script(head, arguments)
 
-    def _statements(self, source: Source) -> tree.Block | None:
+    def _enter(self, source: Source) -> bool:
+        """Whether its statements can be run. They are then in `entered`."""
         if source.path in self._open:
-            return None
-        if source.path not in self.entered:
-            block = self._parse(source)
-            if block is None:
-                return None
+            return False
+        if source.path not in self.entered and (block := self._parse(source)) is not None:
             self.state.spend(len(source.text) // 64)
             self.entered[source.path] = tree.moved(block, self.texts.add(source))
             keep_within(SCRIPT_FILES, len(self.entered), "it sources or calls more than", "files")
-        return self.entered[source.path]
+        return source.path in self.entered
 
-    def _inside(self, source: Source, block: tree.Block) -> Status:
+    def _inside(self, source: Source) -> Status:
         keep_within(SCRIPT_CALL_DEPTH, len(self._open), "its scripts nest deeper than", "levels")
         self._open.append(source.path)
-        status = self.within(source.path, partial(self.block, block))
+        status = self.within(source.path, partial(self.block, self.entered[source.path]))
         self._open.pop()
         return status
 
@@ -100,13 +98,13 @@ class Follower(Walker):
         if len(written) == 1 and all(isinstance(piece.text, str) for piece in written[0]):
             if self.run_string(written[0]) is None:
                 return
-        elif (source := state.project_file(path)) and self._statements(source) is not None:
+        elif (source := state.project_file(path)) and self._enter(source):
             self._include(source, arguments)
             return
 
         # A path with a hole may name any file that fits it, or one that is not in the project.
         sources = [] if written else state.files_matching(path)
-        if len(sources) > SCRIPT_ALTERNATIVES or None in map(self._statements, sources):
+        if len(sources) > SCRIPT_ALTERNATIVES or not all(map(self._enter, sources)):
             sources = []
         if sources:
             origin = digest(text_of(path))
@@ -123,7 +121,7 @@ class Follower(Walker):
         state.set("BASH_SOURCE", (plain(state.paths.name_of(source)),))
         if arguments:
             state.set(ARGUMENTS, (*arguments,))
-        self._inside(source, self.entered[source.path])
+        self._inside(source)
         state.set("BASH_SOURCE", outer_name)
         if arguments:
             state.set(ARGUMENTS, outer_arguments)
@@ -164,14 +162,12 @@ class Follower(Walker):
     def _call_script(self, path: Value, arguments: list[Value]) -> bool:
         source = self.state.project_file(path)
         caller = self.texts.source_at(self.site.start)
-        if source is None or not self._mentions.calls(caller.path, source.path):
-            return False
-        if (block := self._statements(source)) is None:
+        if not (source and self._mentions.calls(caller.path, source.path) and self._enter(source)):
             return False
 
         def run() -> Status:
             self.start_as(source, arguments)
-            return self._inside(source, block)
+            return self._inside(source)
 
         self.as_process(run)
         return True

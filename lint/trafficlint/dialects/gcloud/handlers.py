@@ -13,7 +13,7 @@ from trafficlint.kinds.handler import FUNCTION, RUN, Handler, Product
 from trafficlint.model.facts import Facts
 from trafficlint.model.resource import Origin
 from trafficlint.source import Source
-from trafficlint.tree import Node, Unknown
+from trafficlint.tree import ABSENT, Node, Unknown
 
 _GROUPS = ("functions", "run")
 _PRODUCTS = {"run deploy": RUN, "run services update": RUN, "functions deploy": FUNCTION}
@@ -58,17 +58,14 @@ class Deploys(Commands):
         gcloud = find_gcloud(words, _GROUPS)
         assert gcloud is not None
         line = gcloud.parsed(name, _SWITCHES, state, self.facts)
-        if line.operands:
-            fields = _fields(line, is_update="update" in name)
-            self._record(_PRODUCTS[name], Node(fields, *line.at), place)
-
-    def _record(self, product: Product, node: Node, place: Place) -> None:
-        fields, name = node.fields, node["name"]
-        key = product, name.value, fields["location"].value if "location" in fields else None
+        if not line.operands:
+            return
+        product, fields = _PRODUCTS[name], _fields(line, is_update="update" in name)
+        key = product, fields["name"].value, fields.get("location", ABSENT).value
         if key in self._deployed:
             _, earlier, where = self._deployed[key]
             fields = _merged(earlier.fields, fields, is_certain=place.branches == where.branches)
-        self._deployed[key] = product, node.holding(fields), place
+        self._deployed[key] = product, line.block(fields), place
 
 
 class DeployMentions(Mentions):

@@ -6,7 +6,6 @@ from trafficlint.dialects.document import Document, Unmodelled, broken, build
 from trafficlint.dialects.gcloud import surface
 from trafficlint.dialects.gcloud.command_line import CommandLine
 from trafficlint.dialects.gcloud.place import Place
-from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.steps import ListEdit, Operation, Path, Step, Wait
 from trafficlint.dialects.gcloud.values import Value, text_of
 from trafficlint.finding import Severity
@@ -22,10 +21,10 @@ def property_key(name: str) -> str:
 class Invocation:
     """`name` is the command's, such as `gcloud tasks queues create`."""
 
-    def __init__(self, name: str, line: CommandLine, state: State, place: Place) -> None:
+    def __init__(self, name: str, line: CommandLine, place: Place) -> None:
         self.name = name
         self.line = line
-        self.state = state
+        self.state = state = line.state
         self.place = place
         # Findings and unknowns, and resources that no later command can change.
         self.documents: list[Document] = []
