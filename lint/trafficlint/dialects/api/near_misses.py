@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trafficlint.dialects.api import recognise
-from trafficlint.kinds import KINDS
+from trafficlint.dialects.api.recognise import KEYS
 from trafficlint.kinds.queue_yaml import QueueFile
 from trafficlint.kinds.url_map import UrlMap
 from trafficlint.tree import Node
@@ -14,12 +14,7 @@ from trafficlint.wording import closest, quote
 # No resource has more, and each key is compared with every signature.
 _MOST_KEYS = 60
 _MAP_KINDS = ["compute#urlMap"]
-_SIGNATURE_KEYS = [
-    key
-    for kind in KINDS.values()
-    for key in f"{kind.signature.own} {kind.signature.shared}".split()
-    if "_" not in key
-]
+_SIGNATURE_KEYS = [key for own, shared in KEYS.values() for key in own | shared if "_" not in key]
 
 
 class NearMiss(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from trafficlint.dialects.gcloud.paths import is_anchored, parent_of
-from trafficlint.dialects.gcloud.state import ARGUMENTS, FOLDER, State
+from trafficlint.dialects.gcloud.state import ARGUMENTS, FOLDER, State, unknown_lines
 from trafficlint.dialects.gcloud.values import (
     Value,
     ending_line,
@@ -80,7 +80,7 @@ def _popd(state: State, command: Value, arguments: list[Value]) -> None:
 
 def print_path(state: State, command: Value, path: Text | None) -> None:
     if path is None:
-        state.emit_unknown(command, state.origin())
+        state.emit(unknown_lines(command, state.origin()))
     else:
         state.emit(ending_line(standing_for(command, path)))
 

@@ -175,7 +175,7 @@ def _read_fields(
 
 
 def _health_check_port(line: CommandLine, protocol: str, root: Node, *, is_new: bool) -> list[Path]:
-    block = f"{tables.HEALTH_CHECK_TYPES[protocol]}HealthCheck"
+    block = tables.health_check_block(protocol)
     serving, named = line.get("--use-serving-port"), line.get("--port-name")
     line.mark_read("--use-serving-port")
     if is_new:

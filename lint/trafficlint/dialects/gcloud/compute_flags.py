@@ -275,17 +275,15 @@ ENDPOINT_GROUP = {
     **_fields("default-port psc-target-service"),
     **_NETWORK,
 }
-# For each type that the command takes, the API's.
-HEALTH_CHECK_TYPES = {
-    **{name: name for name in ("grpc", "http", "http2", "https", "ssl", "tcp")},
-    "grpc-with-tls": "grpcTls",
-}
 
 
-def health_check(protocol: str) -> dict[str, Flag] | None:
-    if protocol not in HEALTH_CHECK_TYPES:
-        return None
-    block = f"{HEALTH_CHECK_TYPES[protocol]}HealthCheck"
+def health_check_block(protocol: str) -> str:
+    """`protocol` is the type in the command's name."""
+    return f"{protocol.replace('-with-tls', 'Tls')}HealthCheck"
+
+
+def health_check(protocol: str) -> dict[str, Flag]:
+    block = health_check_block(protocol)
     return {
         "--check-interval": Flag("checkIntervalSec", seconds),
         "--timeout": Flag("timeoutSec", seconds),

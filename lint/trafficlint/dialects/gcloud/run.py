@@ -173,12 +173,10 @@ class ShellRun:
             deploys = [(at, call.place.branches) for call in calls for at in call.deploys]
             parts = [part for document in documents for part in document.unmodelled]
             documents = [d._replace(unmodelled=()) if d.unmodelled else d for d in documents]
-            order = Document(
-                findings=[*check_order(events)], unmodelled=[*unmodelled_pauses(events)]
-            )
-            replayed = replay(steps, deploys, parts)
-            mark_safe_reroutes(replayed, steps, order)
-            documents += [replayed, order]
+            replayed, faults = replay(steps, deploys, parts), [*check_order(events)]
+            mark_safe_reroutes(replayed.resources, steps, [queue for _, queue in faults])
+            pauses = [*unmodelled_pauses(events)]
+            documents += [replayed, Document(findings=faults, unmodelled=pauses)]
         texts = load_unread(self.state.texts, self.state.unread.values(), self.file.facts)
         return combine([*documents, *texts])
 

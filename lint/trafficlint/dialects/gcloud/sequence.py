@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from trafficlint.dialects.document import Document
 from trafficlint.dialects.gcloud.steps import Operation, Step, Wait, can_coincide, implies
 from trafficlint.finding import Finding, Severity, found
 from trafficlint.kinds.queue import Queue
@@ -47,13 +46,14 @@ def check_order(events: _Events) -> Iterator[tuple[Finding, Resource]]:
             yield finding, step.resource
 
 
-def mark_safe_reroutes(replayed: Document, steps: Sequence[Step], order: Document) -> None:
+def mark_safe_reroutes(
+    resources: Sequence[Resource], steps: list[Step], faulted: list[Resource]
+) -> None:
     """Note the queues whose routing the script changes in the safe order, and in no other."""
     changed = {step.resource.identity.name for step in steps if _changes_routing(step)}
     paused = {step.resource.identity.name for step in steps if step.operation is Operation.PAUSE}
-    faulted = {queue.identity.name for _, queue in order.findings if queue}
-    safe = changed & paused - faulted
-    for resource in replayed.resources:
+    safe = changed & paused - {queue.identity.name for queue in faulted}
+    for resource in resources:
         if isinstance(resource, Queue) and resource.identity.name in safe:
             resource.origin = resource.origin._replace(reroutes_safely=True)
 

@@ -253,10 +253,6 @@ class State:
         self.spend(len(start) // 256)
         self.write(self.stdout, (text if _is_empty(start) else (*start, *text),))
 
-    def emit_unknown(self, near: Value, origin: str) -> None:
-        """The output of the latest command, which only a run could show."""
-        self.emit(unknown_lines(near, origin))
-
     def merge(self, arms: list[Changes], choice: str) -> None:
         """Keep what holds whichever arm was taken. `choice` is a digest of what decides that."""
         for key in dict.fromkeys(key for arm in arms for key in arm):

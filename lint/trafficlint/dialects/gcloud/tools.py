@@ -51,7 +51,7 @@ def _print(state: State, command: Value, contents: Binding) -> None:
     if len(contents) == 1:
         state.emit(contents[0])
     elif state.stdout is not None:
-        state.emit_unknown(command, output_origin(state))
+        state.emit(unknown_lines(command, output_origin(state)))
 
 
 def _echo(state: State, command: Value, arguments: list[Value]) -> None:

@@ -12,7 +12,7 @@ from trafficlint.dialects.gcloud.flow import Flow
 from trafficlint.dialects.gcloud.forks import WAYS_OUT, Arm, Status, do_nothing
 from trafficlint.dialects.gcloud.handler_urls import output_origin
 from trafficlint.dialects.gcloud.place import Choice, Place, Probe
-from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, State
+from trafficlint.dialects.gcloud.state import ARGUMENTS, Binding, State, unknown_lines
 from trafficlint.dialects.gcloud.steps import Operation
 from trafficlint.dialects.gcloud.values import Value, known, opening, text_of, texts_of, words_in
 from trafficlint.source import Span
@@ -192,7 +192,7 @@ class Walker(Flow):
             self.observer.observe_other(words, state, self.place())
             tools.run_other(state, head, arguments)
         elif name not in tools.SILENT and state.stdout is not None:
-            state.emit_unknown(head, output_origin(state))
+            state.emit(unknown_lines(head, output_origin(state)))
         return None
 
     def _leave(self, how: str, arguments: list[Value]) -> Status:
