@@ -121,8 +121,11 @@ def load_text(
         # A further document that is nothing else holds tests, which must not be dropped.
         strays = [document for document in documents if not _resources_in(document, None)]
         resources += [pair for stray in strays for pair in _resources_in(stray, Expectations)]
+    if kind and not resources:
+        at, message = Span(source, 0, 0), f"there is no {kind.noun} here"
+        return broken(found(at, message, help="write one", rule=RuleId.MISSING_FIELD))
     if not resources:
-        return _empty(source, kind) if kind else _unrecognised(source, pieces, origin, documents)
+        return _unrecognised(source, pieces, origin, documents)
     findings = [(finding, None) for finding in syntax_findings(parsed)]
     is_alone = documents == [resources[0][1]]
     unplaced = [] if is_alone else _strays(documents, resources)
@@ -169,11 +172,6 @@ def _resources_in(document: Node, kind: type[Resource] | None) -> _Resources:
         return recognised
     nodes = document.items if document.is_list else [document]
     return [(kind, node) for node in nodes if not node.absent]
-
-
-def _empty(source: Source, kind: type[Resource]) -> Document:
-    message = f"there is no {kind.noun} here"
-    return broken(found(Span(source, 0, 0), message, help="write one", rule=RuleId.MISSING_FIELD))
 
 
 def _lines_led_by_a_hole(source: Source, pieces: Sequence[Piece] | None) -> set[int]:

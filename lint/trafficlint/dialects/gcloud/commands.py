@@ -80,8 +80,8 @@ class Commands:
     def is_in(self, text: str) -> bool:
         return matches(any_hint(), text.encode(errors="replace"))
 
-    def observe_swallowed(self, backslash: Span, program: str, state: State, place: Place) -> None:
-        is_refused = program == "gcloud"
+    def observe_swallowed(self, program: str, state: State, place: Place) -> None:
+        backslash, is_refused = place.stack[-1], program == "gcloud"
         finding = found(
             backslash,
             f"this backslash joins the gcloud command below to this `{program}` command",

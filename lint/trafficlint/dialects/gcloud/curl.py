@@ -58,19 +58,16 @@ def read_command(call: Invocation, words: list[Value], url: Value) -> None:
     written = with_placeholders(request.name, line.facts.variables)
     name = line.node(written)
     is_creation = reference_in(name).name == "queues"
+    kind = CmekConfig if reference_in(name).name == "cmekConfig" else Queue
     if is_creation:
         name = name.holding(join([line.text_in(written), "/", Unknown.named("QUEUE")]))
     if operation := SWITCHED.get(request.verb.lower()):
-        resource = _kind_of(name)(line.block({"name": name}), Origin(JSON_BODY, line.facts))
+        resource = kind(line.block({"name": name}), Origin(JSON_BODY, line.facts))
         call.record(Document([resource]), operation)
     elif request.verb == ("POST" if is_creation else "PATCH"):
-        _read_change(call, request, name, is_creation=is_creation)
+        _read_change(call, request, name, kind)
     elif request.verb not in ("GET", "HEAD", "getIamPolicy", "testIamPermissions"):
         call.leave_unmodelled("what it does is not worked out")
-
-
-def _kind_of(name: Node) -> type[Resource]:
-    return CmekConfig if reference_in(name).name == "cmekConfig" else Queue
 
 
 def _request(words: list[Value], url: Value, state: State) -> _Request:
@@ -104,8 +101,8 @@ def _body(parts: list[Value], state: State) -> Binding:
     return body
 
 
-def _read_change(call: Invocation, request: _Request, name: Node, *, is_creation: bool) -> None:
-    line, kind = call.line, _kind_of(name)
+def _read_change(call: Invocation, request: _Request, name: Node, kind: type[Resource]) -> None:
+    line, is_creation = call.line, request.verb == "POST"
     node, origin = line.block({}), Origin(JSON_BODY, line.facts)
     document = _load_body(request.body, line, kind, origin)
     if document.resources and document.resources[0].node.is_mapping:

@@ -8,15 +8,7 @@ from trafficlint.dialects.gcloud.arguments import is_printing
 from trafficlint.dialects.gcloud.paths import contents_of
 from trafficlint.dialects.gcloud.state import State
 from trafficlint.dialects.gcloud.tools import READERS, TOOLS
-from trafficlint.dialects.gcloud.values import (
-    Value,
-    known,
-    opening,
-    split,
-    standing_for,
-    text_of,
-    texts_of,
-)
+from trafficlint.dialects.gcloud.values import Value, known, opening, split, standing_for, text_of
 from trafficlint.source import Source
 from trafficlint.tree import digest, filled, join
 
@@ -29,16 +21,16 @@ def handovers(
     """Each such file, with a digest of what it is given."""
     for path, arguments, are_named in _targets(words):
         for source in filter(is_wanted, state.files_matching(path)):
-            given = state.exported_to(source)
-            if are_named:
-                # A goal chooses among runs that are all read, and another name changes none.
-                used = {None, *contents_of(source).names}
-                pairs = (split(each, "=", 1) for each in arguments)
-                given += (texts_of(pair) for pair in pairs if pair[1:] and known(pair[0]) in used)
-            else:
-                given += map(text_of, arguments)
-            if given:
+            # A goal chooses among runs that are all read, and another name changes none.
+            values = [each for each in arguments if not are_named or _is_setting(each, source)]
+            if given := [*state.exported_to(source), *map(text_of, values)]:
                 yield source, digest(given)
+
+
+def _is_setting(word: Value, source: Source) -> bool:
+    """Whether it is NAME=VALUE, with a name that the file may use."""
+    key, *value = split(word, "=", 1)
+    return bool(value) and (known(key) is None or known(key) in contents_of(source).names)
 
 
 def _option(words: list[Value], *names: str) -> Value | None:

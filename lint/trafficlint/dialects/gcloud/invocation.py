@@ -59,8 +59,7 @@ class Invocation:
         unknowns = (node.unknown for node in root.walk() if node is not name)
         texts = (*unknowns, *map(text_of, self.line.extra))
         holes = [h for text in texts if isinstance(text, Unknown) for h in text.holes if "$" in h]
-        document = build(kind, root, origin)
-        return document._replace(unknowns=holes) if holes else document
+        return build(kind, root, origin)._replace(unknowns=holes)
 
     def step(self, operation: Operation, resource: Resource, mask: Sequence[Path] = ()) -> Step:
         line = self.line

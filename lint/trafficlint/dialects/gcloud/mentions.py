@@ -153,10 +153,9 @@ class Mentions:
     def above(self, name: str) -> frozenset[str]:
         """The files from which a run may come to a file of that name, and to our commands."""
         if name not in self._above:
-            names = reachable([name], self._names_of_users)
-            users = {path for each in names for path in self._users.get(each, ())}
+            users = reachable(self._users.get(name, ()), self._users_of)
             self._above[name] = frozenset(path for path in users if path in self._leading)
         return self._above[name]
 
-    def _names_of_users(self, name: str) -> list[str]:
-        return [each for user in self._users.get(name, ()) for each in names_of(user)]
+    def _users_of(self, path: str) -> list[str]:
+        return [user for name in names_of(path) for user in self._users.get(name, ())]

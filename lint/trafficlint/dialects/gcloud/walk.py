@@ -135,8 +135,7 @@ class Walker(Flow):
             return None
         backslash = start + joint.start()
         self.site = Word((), backslash, backslash + 1)
-        place = self.place()
-        self.observer.observe_swallowed(place.stack[-1], program, self.state, place)
+        self.observer.observe_swallowed(program, self.state, self.place())
         return starts.index(joint.end())
 
     def _column(self, offset: int) -> int:
