@@ -1,5 +1,7 @@
 """A queue.yaml that the deploy command leaves out."""
 
+import os
+
 import pytest
 
 APP = {"web/app.yaml": "runtime: python312\n", "web/queue.yaml": "queue:\n- {name: a, rate: 1/s}\n"}
@@ -47,3 +49,9 @@ def test_the_note(repo, script, others, notes):
 def test_a_queue_file_under_another_name(repo, script, errors):
     repo.write({"deploy.sh": script + "\n", "web/prod-queue.yaml": APP["web/queue.yaml"], **APP})
     assert [each["severity"] for each in repo.findings(rule="invalid-flag")] == ["error"] * errors
+
+
+def test_a_script_outside_any_project_sees_the_files_below_it(repo):
+    repo.write({"deploy.sh": "gcloud app deploy web/app.yaml\n", **APP})
+    os.remove("trafficlint.toml")
+    assert len(repo.findings("deploy.sh", rule="undeployed-queue-yaml")) == 1

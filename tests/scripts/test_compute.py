@@ -235,3 +235,13 @@ def test_each_flag_and_field_in_a_table_exists(table, command, kind, under):
         shape = load_schema(kind).root
         for key in (under + flag.path).split("."):
             shape = (shape.item or shape).fields[key]
+
+
+def test_each_type_of_health_check_that_gcloud_has_is_a_block_in_the_api():
+    commands = {name for track in ("", "alpha", "beta") for name in surface._table()[track]}
+    types = {
+        name.split()[3] for name in commands if name.startswith("compute health-checks create")
+    }
+    blocks = {*map(compute_flags.health_check_block, types)}
+    assert "grpcTlsHealthCheck" in blocks
+    assert blocks <= load_schema("health-check").root.fields.keys()
