@@ -78,16 +78,18 @@ class TreeReader:
         data: dict[str, object] = {}
         shapes = shape.fields
         self.within.append((node, shape))
-        for key, child in [*fields.items()]:
+        for key, child in fields.copy().items():
             field = shapes.get(key) or shape.item
             if field is None:
                 if (key := self.respell(key, fields, shape)) not in shapes:
                     continue
                 field = shapes[key]
             value = child.value
-            # These three are nearly all of a large file, so they skip the call of `read`.
+            # These four are nearly all of a large file, so they skip the call of `read`.
             if type(value) is str and value and field.type == "string":
                 data[key] = value
+            elif type(value) is dict and field.type == "object":
+                data[key] = self.mapping(child, value, field)
             elif type(value) is list and field.type == "array" and field.item:
                 data[key] = self.sequence(value, field.item)
             elif type(value) is int and field.type == "integer" and -_HUGE < value < _HUGE:

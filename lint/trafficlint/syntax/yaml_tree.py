@@ -23,8 +23,9 @@ REPARSERS: dict[str, Callable[[Source, str], Parsed]] = {}
 
 def parse_yaml(source: Source, text: str) -> Parsed:
     """Offsets in the result are those of `text`."""
-    # Counting is far cheaper than parsing up to the limit.
-    if max(text.count("\n"), text.count(",")) > limits.VALUES_PER_FILE:
+    # Counting is far cheaper than parsing up to the limit. A value takes two characters at least.
+    most = limits.VALUES_PER_FILE
+    if len(text) > 2 * most and max(text.count("\n"), text.count(",")) > most:
         raise too_many_values()
     try:
         return _read(source, text)

@@ -360,8 +360,8 @@ def _other_kind(resource: Resource) -> type[Resource] | None:
 
 
 def _dialect_of(path: str, peek: Peek | None) -> Dialect:
-    text = peek.text if peek else b""
-    return sniff.dialect_of(path, sniff.syntax_of(path, text), text)
+    head = peek.text[:HEAD_BYTES] if peek else b""
+    return sniff.dialect_of(path, sniff.syntax_of(path, head), head)
 
 
 def _unopened(path: str, error: OSError, *, is_named: bool) -> Document:
