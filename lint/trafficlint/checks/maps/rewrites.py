@@ -136,13 +136,6 @@ def misplaced_url_part(resource: Routed, project: Project) -> Iterator[Finding]:
                     )
 
 
-def _route_of(
-    index: FieldIndex, route: MapRoute, path: str
-) -> tuple[MapRoute | None, Match | None]:
-    """Where a plain request for a path goes, on the hosts that `route` serves."""
-    return index.route_of(route.matcher, path) if route.matcher else (route, None)
-
-
 def _slash_fault(
     index: FieldIndex, route: MapRoute, match: Match, node: Node, verb: str
 ) -> Finding | None:
@@ -152,9 +145,10 @@ def _slash_fault(
     if old.endswith("/") == new.endswith("/"):
         return None
     before = f"{old.removesuffix('/')}/x"
-    _, taken = _route_of(index, route, before)
-    if route.matcher and not match.others and (taken is None or taken.node is not match.node):
-        return None
+    if route.matcher and not (match.others or match.metadata_filters):
+        _, taken = index.route_of(route.matcher, before)
+        if taken is None or taken.node is not match.node:
+            return None
     after = new + before[len(old) :]
     if old.endswith("/"):
         wrong, help, meant = "loses a slash", f"write {quote(new + '/')}", new + "/"
@@ -178,8 +172,6 @@ def rewrite_slash(resource: Routed, project: Project) -> Iterator[Finding]:
     for feature, key in _PREFIX_FIELDS.items():
         verb = "redirected" if feature == "urlRedirect" else "rewritten"
         for route, holder in index.working(feature):
-            if key not in holder.fields:
-                continue
             faults = (_slash_fault(index, route, each, holder[key], verb) for each in route.matches)
             yield from islice(filter(None, faults), 1)
 
@@ -201,8 +193,9 @@ def _hops(index: FieldIndex, route: MapRoute) -> list[str]:
     first = route.matches[0].path if route.matches else None
     own = first.text if first and first.operator in LITERAL_PATHS else "/"
     hops = [(target or own).partition("?")[0]]
+    matcher = route.matcher
     for _ in range(3):
-        taken_by, match = _route_of(index, route, hops[-1])
+        taken_by, match = index.route_of(matcher, hops[-1]) if matcher else (route, None)
         if taken_by is not route or not hops[-1].startswith("/"):
             return []
         if not prefix.text:
