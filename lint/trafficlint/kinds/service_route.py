@@ -115,7 +115,7 @@ class HttpRoute(ServiceRoute):
 
     @property
     def title(self) -> str:
-        return super().title.replace("HTTP ", "", 1) if self.may_be_grpc else super().title
+        return super().title.replace("HTTP route", "route") if self.may_be_grpc else super().title
 
 
 class TcpRoute(AttachedRoute):

@@ -8,10 +8,8 @@ from trafficlint.kinds.service_route import GrpcRoute, ServiceRoute
 from trafficlint.kinds.url_map import MATCH_FIELDS, Level, MapRoute, PathMatcher, UrlMap
 from trafficlint.model.condition import Condition, Match, Operator
 from trafficlint.model.project import Project, per_project
-from trafficlint.model.reference import reference_in
 from trafficlint.platforms.placement import placement_of_map
 from trafficlint.tree import ABSENT, Node
-from trafficlint.wording import quote
 
 if TYPE_CHECKING:
     from trafficlint.routing import table
@@ -38,14 +36,6 @@ _NESTED_FIELDS = {
     "corsPolicy": ("allowOriginRegexes",),
     "retryPolicy": ("perTryTimeout",),
 }
-
-
-def where_to(route: MapRoute) -> str:
-    """Where a route sends a request, for a message."""
-    if route.redirect:
-        return "a redirect"
-    names = [reference_in(node).name for node in route.services]
-    return quote(names[0]) if len(names) == 1 and names[0] else route.title
 
 
 class _ServiceRule(MapRoute):

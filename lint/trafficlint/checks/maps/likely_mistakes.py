@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from trafficlint.checks.maps.field_index import FieldIndex, Routed, field_index_of, where_to
+from trafficlint.checks.maps.field_index import FieldIndex, Routed, field_index_of
 from trafficlint.checks.maps.paths import PATH_LIST
 from trafficlint.checks.rule import rule
 from trafficlint.edits import replace_text
@@ -67,7 +67,7 @@ def literal_pattern(resource: Routed, project: Project) -> Iterator[Finding]:
     for _, match in index.match_rules:
         path = match.path
         if path.operator in LITERAL_PATHS:
-            text = path.text or filled(path.operand.partial_text or "", "x")
+            text = filled(path.operand.partial_text or "", "x")
             if text[:1] == "/" and (kind := pattern_in(text)):
                 yield _literal(path, kind, f"`{path.field}`")
             elif "," in text and text[0] == "/" and path.operator is Operator.PREFIX:
@@ -136,6 +136,10 @@ def inverted_header_match(resource: Routed, project: Project) -> Iterator[Findin
             )
 
 
+def _where_to(route: MapRoute) -> str:
+    return quote(reference_in(route.service).name)
+
+
 def _fallback(
     index: FieldIndex, matcher: PathMatcher, route: MapRoute, path: str
 ) -> MapRoute | None:
@@ -164,8 +168,8 @@ def exact_root_path(url_map: UrlMap, project: Project) -> Iterator[Finding]:
             is_path_rule = match.node is path.operand
             yield found(
                 path.operand,
-                f'"/" matches only the root, so {where_to(route)} gets no other page from it',
-                label=f"/x goes to {where_to(other)}, the default",
+                f'"/" matches only the root, so {_where_to(route)} gets no other page from it',
+                label=f"/x goes to {_where_to(other)}, the default",
                 help=f"for every path, {'write /*' if is_path_rule else 'use `prefixMatch`'}",
                 fix=replace_text(path.operand, "/*") if is_path_rule else None,
             )
@@ -186,7 +190,7 @@ def _uncovered_in(index: FieldIndex, matcher: PathMatcher) -> Iterator[Finding]:
             yield found(
                 match.node,
                 f"{quote(path)} does not cover {quote(bare)}",
-                label=f"{bare} goes to {where_to(other)}, not {where_to(route)}",
+                label=f"{bare} goes to {_where_to(other)}, not {_where_to(route)}",
                 help=f"list {quote(bare)} beside it, and likewise for the map's other paths",
             )
 
