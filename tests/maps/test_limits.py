@@ -138,3 +138,18 @@ def test_size_is_a_warning(repo):
     resource = with_paths(path_rule(*many("/#".ljust(700, "a"), 100)))
     assert drawn(repo, resource, *on("classic")) == "warning map-limit"
     assert drawn(repo, resource, *on("global")) == ""
+
+
+@pytest.mark.parametrize(("extra", "expected"), [(0, ""), (1, "warning map-limit")])
+def test_size_counts_hosts_paths_and_service_names(repo, extra, expected):
+    names = len("web") * 2 + len("api")
+    host = "h" * (100 - names + extra)
+    lengths = [1024] * 63 + [1024 - 100]
+    rule = path_rule(*(f"/{number}".ljust(length, "a") for number, length in enumerate(lengths)))
+    resource = url_map(matcher(pathRules=[rule]), hosts=[host])
+    assert drawn(repo, resource, *on("classic")) == expected
+
+
+def test_conditions_are_counted_at_the_most_rules(repo):
+    resource = with_paths(path_rule("/a", "/b"), *map(path_rule, many("/#", 999)))
+    assert "1,001 path, header and query conditions" in words(repo, resource, *on("global"))
