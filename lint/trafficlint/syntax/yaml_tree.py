@@ -11,7 +11,16 @@ from trafficlint import limits
 from trafficlint.source import Source, Span
 from trafficlint.syntax import yaml_events
 from trafficlint.syntax.parsed import Parsed, ParseError, too_deep, too_many_values
-from trafficlint.syntax.yaml_events import DOCUMENT, END, LIST, MAPPING, SCALAR, Event, NextEvent
+from trafficlint.syntax.yaml_events import (
+    ALIAS,
+    DOCUMENT,
+    END,
+    LIST,
+    MAPPING,
+    SCALAR,
+    Event,
+    NextEvent,
+)
 from trafficlint.syntax.yaml_scalars import STANDARD_TAG, construct, resolve
 from trafficlint.tree import Node
 
@@ -96,42 +105,35 @@ class _Builder:
     def read(self) -> Parsed:
         while (event := self.next_event()) is not None:
             if event[0] is DOCUMENT:
-                self.parsed.documents.append(self.value(self.next_event(), 0))
+                self.values += 1
+                event = self.next_event()
+                self.parsed.documents.append(_READERS[event[0]](self, event, 0))
         return self.parsed
 
-    def value(
-        self, event: Event, depth: int, key: str = "", key_start: int = 0, key_end: int = 0
-    ) -> Node:
-        kind, start, end, text, style, anchor, tag = event
-        node = Node(None, self.source, start, end, key, key_start, key_end)
-        if kind is SCALAR:
-            node.value = text if style else resolve(text)
-        elif depth >= limits.NESTING_DEPTH:
-            raise too_deep()
-        elif kind is MAPPING:
-            self.fill_mapping(node, style, depth + 1)
-        elif kind is LIST:
-            self.fill_list(node, style, depth + 1)
-        else:
-            return self.alias(str(anchor), node, depth)
-        if anchor is not None or tag is not None:
-            self.annotate(node, event)
-        self.values += 1
-        if self.values > limits.VALUES_PER_FILE:
-            raise too_many_values()
-        return node
+    def scalar(self, event: Event, depth: int) -> Node:
+        _, start, end, text, style, anchor, tag = event
+        node = Node(text if style else resolve(text), self.source, start, end)
+        return node if anchor is None and tag is None else self.annotated(node, event)
 
-    def fill_list(self, node: Node, is_flow: object, depth: int) -> None:
+    def sequence(self, opening: Event, depth: int) -> Node:
+        if depth >= limits.NESTING_DEPTH:
+            raise too_deep()
         items, next_event = [], self.next_event
         while (event := next_event())[0] is not END:
-            items.append(self.value(event, depth))
-        node.value = items
-        node.end = event[2] if is_flow else items[-1].end
+            items.append(_READERS[event[0]](self, event, depth + 1))
+        _, start, _, _, is_flow, anchor, tag = opening
+        node = Node(items, self.source, start, event[2] if is_flow else items[-1].end)
+        self.values += len(items)
+        if self.values > limits.VALUES_PER_FILE:
+            raise too_many_values()
+        return node if anchor is None and tag is None else self.annotated(node, opening)
 
-    def fill_mapping(self, node: Node, is_flow: object, depth: int) -> None:
+    def mapping(self, opening: Event, depth: int) -> Node:
+        if depth >= limits.NESTING_DEPTH:
+            raise too_deep()
         fields: dict[str, Node] = {}
         merged: list[Node] = []
-        next_event, source, child = self.next_event, self.source, node
+        next_event, source = self.next_event, self.source
         while True:
             kind, start, end, text, _, anchor, _ = key = next_event()
             if kind is SCALAR and anchor is None:
@@ -140,19 +142,19 @@ class _Builder:
             elif kind is END:
                 break
             else:
-                end = self.value(key, depth).end
+                end = _READERS[kind](self, key, depth + 1).end
                 # A key is named as it is written, whatever its type.
                 text = self.anchored[anchor][1] if anchor else ""
                 name = text or self.text[start:end]
             kind, first, last, text, style, anchor, tag = event = next_event()
-            # Half of all nodes are such scalars, so they skip the call of `value`.
+            # Half of all nodes are such scalars, so they skip the call of `scalar`.
             if kind is SCALAR and anchor is None and tag is None:
                 child = Node(
                     text if style else resolve(text), source, first, last, name, start, end
                 )
-                self.values += 1
             else:
-                child = self.value(event, depth, name, start, end)
+                child = _READERS[kind](self, event, depth + 1)
+                child.key, child.key_start, child.key_end = name, start, end
             if name == "<<":
                 self.parsed.anchors.append(("a merge key", child.key_span))
                 merged += child.items or [child]
@@ -161,25 +163,31 @@ class _Builder:
                 self.parsed.duplicates.append((fields[name], child))
             else:
                 fields[name] = child
+        self.values += len(fields)
+        if self.values > limits.VALUES_PER_FILE:
+            raise too_many_values()
         for other in merged:
             fields |= {name: field for name, field in other.fields.items() if name not in fields}
-        node.value = fields
-        node.end = end if is_flow else child.end
+        _, start, _, _, is_flow, anchor, tag = opening
+        node = Node(fields, source, start, end if is_flow else child.end)
+        return node if anchor is None and tag is None else self.annotated(node, opening)
 
-    def annotate(self, node: Node, event: Event) -> None:
+    def annotated(self, node: Node, event: Event) -> Node:
         kind, start, end, text, _, anchor, tag = event
         head = Span(self.source, start, end)
         if anchor is not None:
             self.anchored[anchor] = node, text
             self.parsed.anchors.append(("an anchor", head))
         if tag is None or tag == "!":
-            return
+            return node
         if not tag.startswith(STANDARD_TAG):
             self.parsed.tags.append((tag, head))
         elif kind is SCALAR:
             node.value = construct(text, tag)
+        return node
 
-    def alias(self, name: str, node: Node, depth: int) -> Node:
+    def alias(self, event: Event, depth: int) -> Node:
+        name, node = str(event[5]), Node(None, self.source, event[1], event[2])
         if name not in self.anchored:
             help = "define the anchor above, or quote the value if it is text"
             raise ParseError(f"the alias *{name} has no anchor before it", node.start, help)
@@ -199,3 +207,12 @@ class _Builder:
         if node.is_list:
             return node.holding([self.copy(item, depth + 1) for item in node.items])
         return node.holding(node.value)
+
+
+# By the kind of a value's first event.
+_READERS: dict[str, Callable[[_Builder, Event, int], Node]] = {
+    SCALAR: _Builder.scalar,
+    LIST: _Builder.sequence,
+    MAPPING: _Builder.mapping,
+    ALIAS: _Builder.alias,
+}

@@ -87,9 +87,9 @@ class FieldIndex:
         for route in routes:
             if route.action.value is not None:
                 self._note_action(route)
-            for key, node in route.node.fields.items():
+            for key in route.node.entries:
                 if key in _ROUTE_FIELDS:
-                    self._note(_ROUTE_FIELDS[key], route, node)
+                    self._note(_ROUTE_FIELDS[key], route, route.node[key])
             if route.level is Level.PATH_RULE:
                 self.paths += [(route, match) for match in route.matches]
             else:
