@@ -6,14 +6,15 @@ import os
 import sys
 from typing import NoReturn
 
-from trafficlint.cli.command import COMMANDS, Subcommand
-from trafficlint.cli.streams import emit
-from trafficlint.limits import UsageError
-from trafficlint.wording import printable
-
 
 def run(arguments: list[str]) -> int:
     """Run one command and give its exit code."""
+    # Imported here, so that `main` has turned collection off by then.
+    from trafficlint.cli.command import COMMANDS, Subcommand
+    from trafficlint.cli.streams import emit
+    from trafficlint.limits import UsageError
+    from trafficlint.wording import printable
+
     try:
         if arguments and arguments[0] in COMMANDS:
             command = Subcommand(arguments[0])
