@@ -67,7 +67,7 @@ def literal_pattern(resource: Routed, project: Project) -> Iterator[Finding]:
     for _, match in index.match_rules:
         path = match.path
         if path.operator in LITERAL_PATHS:
-            text = filled(path.operand.partial_text or "", "x")
+            text = path.text or filled(path.operand.partial_text or "", "x")
             if text[:1] == "/" and (kind := pattern_in(text)):
                 yield _literal(path, kind, f"`{path.field}`")
             elif "," in text and text[0] == "/" and path.operator is Operator.PREFIX:
