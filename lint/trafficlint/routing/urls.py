@@ -62,7 +62,8 @@ def rewritten(rewrite: Rewrite | None, match: Match | None, request: Request) ->
 
 
 def _rooted(path: Text) -> Text:
-    return f"/{path}" if isinstance(path, str) and not path.startswith("/") else path
+    lacks_slash = path.invalid if isinstance(path, Unknown) else not path.startswith("/")
+    return join(["/", path]) if lacks_slash else path
 
 
 def redirected(redirect: Redirect, match: Match | None, request: Request) -> Text:
