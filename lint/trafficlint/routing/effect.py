@@ -85,7 +85,7 @@ class Redirect(NamedTuple):
     @property
     def is_unknown(self) -> bool:
         """Whether one unknown stands for the whole block."""
-        return isinstance(self.status, Unknown) and self.status == self.host
+        return self.status == self.host
 
 
 class Response(NamedTuple):

@@ -40,11 +40,8 @@ def _choose(table: Table, spellings: list[str], wildcards: bool) -> HostChoice:
         for entry, pattern in table.unknown_hosts:
             if _could_take(pattern, host, wildcards):
                 return HostChoice(entry, pattern)
-    if not wildcards:
-        return HostChoice(None)
-    return HostChoice(
-        next((known[p] for p in (*wildcards_for(spellings), "*") if p in known), None)
-    )
+    patterns = (*wildcards_for(spellings), "*") if wildcards else ()
+    return HostChoice(next((known[each] for each in patterns if each in known), None))
 
 
 def choose_host(table: Table, request: Request, port: HostPort | None = None) -> HostChoice:

@@ -83,8 +83,7 @@ def _could_pass(condition: Condition, value: str | None) -> bool:
     """The known parts of an unknown operand may already rule the value out."""
     operand = condition.operand.unknown
     if value is None:
-        names_its_subject = condition.subject == PATH or condition.name
-        return condition.operator in (Operator.ANY, Operator.PRESENT) or not names_its_subject
+        return condition.operator in (Operator.ANY, Operator.PRESENT) or not condition.name
     if not operand or operand is not condition.unknown or condition.invert or condition.ignore_case:
         return True
     if condition.operator is Operator.EXACT:

@@ -28,7 +28,7 @@ def _label(*lines: str) -> str:
     """Anything that Mermaid, Markdown or HTML could act on becomes a character code."""
     shown = (printable(redacted(line)) for line in lines)
     plain = (re.sub(_ACTIVE, lambda char: f"#{ord(char[0])};", line) for line in shown)
-    return f'"{"<br>".join(plain) or " "}"'
+    return f'"{"<br>".join(plain)}"'
 
 
 class _Chart:
@@ -95,7 +95,7 @@ def _link_handlers(table: Table, chart: _Chart, around: _Chart) -> None:
 
 
 def _link_queue(run: QueueRun, charts: dict[Resource, _Chart], around: _Chart) -> None:
-    details = [run.schedule.summary] if run.schedule and not run.queue.is_pull else []
+    details = [run.schedule.summary] if run.schedule else []
     title = f"queue {run.queue.name}".strip()
     queue = around.node(id(run), _HEXAGON, title, *_switch(run.queue.resource), *details)
     journey = run.journey

@@ -53,7 +53,7 @@ def _method(node: Node) -> Condition:
     if kind.text == REGULAR_EXPRESSION:
         service, about_service = _name_regex(service or _ANY_NAME)
         method, about_method = _name_regex(method or _ANY_NAME)
-        operator, doubt = Operator.REGEX, doubt or about_service or about_method
+        operator, doubt = Operator.REGEX, about_service or about_method
     elif service:
         operator, ignores_case = Operator.EXACT if method else Operator.PREFIX, case.flag is False
     else:

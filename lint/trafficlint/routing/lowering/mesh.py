@@ -118,11 +118,8 @@ class MeshTable(Table):
         return self._under[profile]
 
     def only(self, keeps: Callable[[Node], bool]) -> "MeshTable":
-        """With some of its host names, and the routes that have those."""
-        earlier = self._keeps or (lambda _: True)
-        return MeshTable(
-            self.resources, self.attachment, self.project, keeps=lambda n: earlier(n) and keeps(n)
-        )
+        """With some of its routes' host names, and the routes that have those."""
+        return MeshTable(self.resources, self.attachment, self.project, keeps=keeps)
 
     def parts(self) -> dict[Node, Route | VirtualHost]:
         parts: list[Route | VirtualHost] = [*self.virtual_hosts, *self.routes]

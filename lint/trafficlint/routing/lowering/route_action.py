@@ -36,15 +36,13 @@ class RuleActionReader(ActionReader):
             action = RouteAction(Effect(depends_on=targets[written[0]].unknown))
         elif "directResponse" in written:
             response = _response(node["directResponse"])
-            action = RouteAction(
-                Effect(response=response, edits=self._edits(node, Direction.RESPONSE))
-            )
+            edits = self._edits(node, Direction.RESPONSE)
+            action = RouteAction(Effect(response=response, edits=edits))
         elif "redirect" in written:
             block, port = node["redirect"], node["redirect"]["portRedirect"]
             redirect = redirect_in(block, code="responseCode", prefix="prefixRewrite", port=port)
-            action = RouteAction(
-                Effect(redirect=redirect, edits=self._edits(node, Direction.RESPONSE))
-            )
+            edits = self._edits(node, Direction.RESPONSE)
+            action = RouteAction(Effect(redirect=redirect, edits=edits))
             if redirect.path and redirect.prefix:
                 self.assumptions.append("pathRedirect wins over prefixRewrite")
         else:
