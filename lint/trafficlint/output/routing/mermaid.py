@@ -28,7 +28,7 @@ def _label(*lines: str) -> str:
     """Anything that Mermaid, Markdown or HTML could act on becomes a character code."""
     shown = (printable(redacted(line)) for line in lines)
     plain = (re.sub(_ACTIVE, lambda char: f"#{ord(char[0])};", line) for line in shown)
-    return f'"{"<br>".join(plain)}"'
+    return f'"{"<br>".join(plain) or " "}"'
 
 
 class _Chart:

@@ -28,10 +28,10 @@ def _addition(option: Node, direction: Direction) -> HeaderEdit:
 def _open_target(route: MapRoute) -> Unknown | None:
     """A route needs exactly one target, so one that is certain rules out those that are not."""
     weighted = route.action["weightedBackendServices"]
-    certain = sum(map(bool, (route.service, route.redirect, weighted and route.weighted)))
-    if certain == 0:
+    certain = sum(map(bool, (route.service, route.redirect, any(route.weighted))))
+    if certain == 0 and not (weighted and route.weighted):
         return first_unknown(route.service, route.redirect, weighted) or INVALID
-    return None if certain == 1 else INVALID
+    return None if certain <= 1 else INVALID
 
 
 class MapActionReader(ActionReader):
