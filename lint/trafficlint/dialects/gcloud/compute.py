@@ -86,8 +86,10 @@ def read_command(call: Invocation, command: list[str]) -> bool:
     else:
         return False
     if table is not None:
-        spell = flags.speller(table, tables.SERVICE | tables.BACKEND if "backend" in group else {})
-        origin = origin._replace(spell=spell)
+        # Of several flags for one field, the one that the command has comes first.
+        given = {name: flag for name, flag in table.items() if name in line}
+        others = tables.SERVICE | tables.BACKEND if "backend" in group else {}
+        origin = origin._replace(spell=flags.speller(given, table, others))
         if root["portName"].text and "--port-name" not in line:
             origin = origin._replace(explain=partial(_about_port_name, root["portName"]))
         call.record(call.build(kind, root, origin), operation, mask, edit=edit)

@@ -139,8 +139,7 @@ def _take_host(line: CommandLine, verb: str, option: Option, added: Node, node: 
     if index is None and is_certain:
         help = "name a host that an earlier command gives this map"
         return _refusal(node, option.key, f"no host rule has {quote(host)}", help)
-    old = None if index is None else rules[index]["pathMatcher"].partial_text
-    if index is None or old is None:
+    if index is None or (old := rules[index]["pathMatcher"].partial_text) is None:
         return _not_followed(line, verb, _ROUTES, node)
     rule, matchers = rules.pop(index), node["pathMatchers"].items
     sharer = _search(rules, "pathMatcher", old)

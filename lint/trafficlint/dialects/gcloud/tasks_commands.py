@@ -40,11 +40,10 @@ def deploy(call: Invocation) -> None:
 
 
 def _root(call: Invocation, name: Node, *path: Text) -> Node:
-    line = call.line
-    place = line.partial_text("--location")
     if reference_in(name).scope is None:
+        place = call.line.partial_text("--location")
         name = name.holding(tasks_flags.full_name(call.project, place, *path))
-    return line.block({"name": name})
+    return call.line.block({"name": name})
 
 
 def queue(call: Invocation, verb: str) -> None:
