@@ -74,7 +74,7 @@ def find_gcloud(words: list[Value], groups: Collection[str]) -> GcloudWords | No
     if {*texts}.isdisjoint(groups) or _NOT_WRAPPERS.search(texts[0].rpartition("/")[2]):
         return None
     programs = (i for i, word in enumerate(words) if _GCLOUD.search(str(text_of(word))))
-    program = next(programs, 0)
+    program = 0 if texts[0] == "gcloud" else next(programs, 0)
     for index in range(program + 1, len(texts)):
         before, text = texts[index - 1 : index + 1]
         if before.startswith("--") and "=" not in before and not _is_switch(before, {}):

@@ -158,7 +158,7 @@ def _read_mask(mask: Value, kind: type[Resource], at: Span) -> tuple[list[Path],
 
 
 def _written_paths(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
-    if not node.fields:
+    if path and not node.fields:
         yield path, node
     for key, child in node.fields.items():
         if path or key != "name":

@@ -118,6 +118,8 @@ def _refuse_command(line: CommandLine, command: str) -> None:
         message, help = f"`{command}` needs a type", f"add {series(children, 'or')}"
     elif meant := closest(verb, verbs):
         help = f"did you mean `{meant}`?"
+    elif not verbs:
+        return
     elif len(command.split()) == 4:
         message = f"`{group}` needs a type, and {quote(verb)} is none"
         help = f"add {series(verbs, 'or')} before the name"
