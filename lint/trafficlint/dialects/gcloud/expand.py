@@ -88,20 +88,21 @@ class Expander:
     def _whole(self, parts: Sequence[Part]) -> Value:
         return (*(piece for part in parts for piece in joined(self._items(part), " ")),)
 
-    def _fields(self, parts: Sequence[Part]) -> list[Value]:
+    def _fields(self, parts: Sequence[Part], *, is_operand: bool = False) -> list[Value]:
+        """In `${NAME:+words}`, plain text is split too, and an empty field marks a gap."""
         fields: list[list[Piece]] = [[]]
         for part in parts:
             for index, item in enumerate(self._items(part)):
-                runs = [item] if part.quoted else self._split(part, item)
+                runs = [item] if part.quoted else self._split(part, item, is_operand=is_operand)
                 for position, run in enumerate(runs):
                     if index or position:
                         fields.append([])
-                    if part.quoted or text_of(run):
+                    if part.quoted or is_operand or text_of(run):
                         fields[-1] += run
         return [compact(field) for field in fields if field]
 
-    def _split(self, part: Part, item: Value) -> list[Value]:
-        if isinstance(part, Literal):
+    def _split(self, part: Part, item: Value, *, is_operand: bool) -> list[Value]:
+        if isinstance(part, Literal) and not is_operand:
             is_braces = re.search(r"\{[^{}]*(,|\.\.)", part.text)
             return [self._hole(part) if is_braces else item]
         if isinstance(part, Parameter) and part.operator.endswith("+"):
@@ -163,15 +164,14 @@ class Expander:
 
     def _placed(self, value: Value, part: Part) -> Value:
         """Also note where a value from another file is written."""
-        placed = used_at(value, part.start, part.end)
-        if value[0].end and placed is not value:
+        if value[0].end:
             texts, definitions, place = self.state.texts, self.state.definitions, extent(value)
             place = definitions.get(place, place)
             if texts.source_at(place[0]) is not texts.source_at(part.start):
                 definitions[part.start, part.end] = place
             else:
                 definitions.pop((part.start, part.end), None)
-        return placed
+        return used_at(value, part.start, part.end)
 
     def _parameter(self, part: Parameter) -> Sequence[Value]:
         items = self._lookup(part)
@@ -194,7 +194,7 @@ class Expander:
             return [(Piece("", part.start, part.end),)]
         if items is None or (known(items[0]) is None and not opening(items[0])):
             return [self._hole(part, optional=True)]
-        return self._fields(part.operand)
+        return self._fields(part.operand, is_operand=True)
 
     def _from_outside(self, name: str, is_list: bool) -> Unknown:
         state = self.state
@@ -208,8 +208,8 @@ class Expander:
 
     def _listed(self, part: Parameter, items: Sequence[Value]) -> Sequence[Value]:
         placed = [item if item[0].end else self._placed(item, part) for item in items]
-        as_one = part.quoted and "*" in (part.name, part.subscript) and placed
-        return [joined(placed, " ")] if as_one else placed
+        as_one = part.quoted and "*" in (part.name, part.subscript)
+        return [joined(placed, " ") or (Piece("", part.start, part.end),)] if as_one else placed
 
     def _lookup(self, part: Parameter) -> Sequence[Value] | None:
         """None for a variable that comes from outside the script."""
@@ -252,12 +252,11 @@ class Expander:
     def _edit(self, part: Parameter, items: Sequence[Value], is_list: bool) -> Sequence[Value]:
         """Only `${@:2}`, by which a function passes flags on, and `${0%/*}` are followed."""
         edit = text_of(self._whole(part.operand))
-        operand = str(edit)
-        if (part.operator, operand) == ("%", "/*") and items and is_anchored(text_of(items[0])):
+        if (part.operator, edit) == ("%", "/*") and items and is_anchored(text_of(items[0])):
             return [(Piece(parent_of(text_of(items[0])) or "", part.start, part.end),)]
-        if is_list and part.operator == ":" and re.fullmatch(r"[1-9]\d?", operand):
+        if is_list and part.operator == ":" and re.fullmatch(r"[1-9]\d?", start := str(edit)):
             # An array counts from 0, and the arguments from 1.
-            skipped = int(operand) - 1 if part.subscript is None else int(operand)
+            skipped = int(start) - 1 if part.subscript is None else int(start)
             if not any(map(is_spread, items[:skipped])):
                 return self._listed(part, items[skipped:])
         origin = digest(texts_of(items), part.subscript, part.operator, edit)

@@ -69,10 +69,8 @@ class Texts:
     def span(self, start: int, end: int) -> Span:
         """Where it is in a file, through any strings that it came by."""
         base, text, source, string = self._unit_at(start)
-        start, end = start - base, end - base
-        if not start <= end <= len(text):
-            start = min(start, len(text))
-            end = max(start, min(end, len(text)))
+        start = min(start - base, len(text))
+        end = max(start, min(end - base, len(text)))
         if string is None:
             return Span(source, start, end)
         pieces = string.between(start, end)
