@@ -278,6 +278,9 @@ class State:
             return contents
         shared = _shared_length(contents)
         self.spend(shared // 16)
+        # Half a line would not parse.
+        while shared and not str(contents[0][shared - 1].text).endswith("\n"):
+            shared -= 1
         if not shared and None not in distinct and len(contents) <= limits.SCRIPT_ALTERNATIVES:
             return contents
         # Lines that only some runs append.
