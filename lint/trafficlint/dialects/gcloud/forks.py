@@ -84,7 +84,7 @@ class Forks:
             if fork in outer and index not in outer[fork]:
                 continue
             self.branches, seen = {**outer, fork: frozenset({index})}, self.seen
-            self.gates, self.is_failing = gates, False
+            self.gates = gates
             state.layers.append({})
             arm()
             layer = state.layers.pop()

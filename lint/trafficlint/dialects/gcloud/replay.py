@@ -12,7 +12,6 @@ from trafficlint.dialects.gcloud.place import Branches, Fork
 from trafficlint.dialects.gcloud.steps import Edited, Operation, Step, can_coincide, implies
 from trafficlint.dialects.gcloud.unmodelled import unmodelled_steps
 from trafficlint.finding import Finding, found
-from trafficlint.kinds.queue import Queue
 from trafficlint.model.resource import Origin, Resource, TasksResource
 from trafficlint.rule_ids import RuleId
 from trafficlint.tree import ABSENT, REST, Node, Unknown
@@ -46,7 +45,7 @@ class _Ending(NamedTuple):
             is_conditional=is_conditional,
             paused=self.paused,
             branches=(*self.branches.items(),),
-            queue_yaml_deploy=next(on_same_run, None) if kind is Queue else None,
+            queue_yaml_deploy=next(on_same_run, None),
         )
         return kind(self.node, origin)
 

@@ -54,7 +54,7 @@ def mark_safe_reroutes(
     paused = {step.resource.identity.name for step in steps if step.operation is Operation.PAUSE}
     safe = changed & paused - {queue.identity.name for queue in faulted}
     for resource in resources:
-        if isinstance(resource, Queue) and resource.identity.name in safe:
+        if resource.identity.name in safe:
             resource.origin = resource.origin._replace(reroutes_safely=True)
 
 
