@@ -109,11 +109,6 @@ class Flow(Forks):
         self.note(origin)
         return status, origin
 
-    def _choice(self, origin: str) -> Choice:
-        """For a fork whose first arm is taken when the latest command succeeds."""
-        probe = self.probe
-        return Choice(origin, probe and (probe.name, 1 if probe.if_present else 0))
-
     def _if(self, clauses: list[tuple[tree.Block, tree.Block]]) -> Status:
         arms: list[Arm] = []
         tests, asked = [], []
@@ -127,7 +122,7 @@ class Flow(Forks):
             if status is None:
                 tests.append(self.tested)
                 asked.append(origin)
-                choice = Choice(digest(asked)) if asked[1:] else self._choice(origin)
+                choice = Choice(digest(asked)) if asked[1:] else Choice(origin, self.probe)
         else:
             arms.append(do_nothing)
         return self.fork(arms, choice, (*tests,) if all(tests) else None)
@@ -142,7 +137,7 @@ class Flow(Forks):
             if status is None:
                 # In `a && b || c`, c is the alternative to b.
                 other = runs.pop()[1] if wanted and runs else []
-                step: Arm = partial(self._either, run, other, wanted, self._choice(origin))
+                step: Arm = partial(self._either, run, other, wanted, Choice(origin, self.probe))
             elif status is wanted:
                 step = partial(self._links, run, wanted, None)
             else:
@@ -182,8 +177,7 @@ class Flow(Forks):
                 operator, further = "&&" if wanted else "||", []
                 rest = partial(self._links, run[index:], wanted, further)
                 key = self.tested and (operator, self.tested)
-                choice = self._choice(digest(operator, origin))
-                choice = choice if wanted else Choice(choice.origin)
+                choice = Choice(digest(operator, origin), self.probe if wanted else None)
                 return self.fork([rest, do_nothing], choice, key, further=further)
             if index == len(run) - 1:
                 status = self.statement(statement)

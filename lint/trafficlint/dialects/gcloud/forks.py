@@ -111,7 +111,7 @@ class Forks:
         self.note(origin)
         # After `describe || exit`, a command runs only where it could succeed anyway.
         self.gates = gates
-        if new_gates and choice.absent is None:
+        if new_gates and choice.probe is None:
             self.gates = (*gates, digest(choice.origin, new_gates))
             self._loop_choices.append(self.gates[-1])
         state.merge(changes, origin)

@@ -25,12 +25,16 @@ class Probe(NamedTuple):
     name: Text
     if_present: bool = True
 
+    @property
+    def arm_if_absent(self) -> int:
+        return 1 if self.if_present else 0
+
 
 class Choice(NamedTuple):
-    """What decides a fork. For a guard of one resource, its name and the arm where it is absent."""
+    """What decides a fork. With a `probe`, the first arm is taken if that succeeds."""
 
     origin: str
-    absent: tuple[Text, int] | None = None
+    probe: Probe | None = None
     # Of a `case`, its subject and then each arm's patterns.
     arms: tuple[Text, ...] = ()
 
@@ -59,7 +63,7 @@ class Place(NamedTuple):
         found: list[object] = [*self.gates]
         for fork, arms in self.branches.items():
             choice = self.choices.get(fork, Choice(""))
-            probed, absent_arm = choice.absent or (None, 0)
-            if name is None or probed != name or (absent_arm in arms) != creates:
+            probe = choice.probe
+            if probe is None or probe.name != name or (probe.arm_if_absent in arms) != creates:
                 found.append(choice.of_arms(arms))
         return found
