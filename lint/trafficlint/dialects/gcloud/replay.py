@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -167,7 +167,7 @@ def _endings(
                 # Google has to accept a whole definition even if the next one replaces it.
                 fragments.append(ending.first.resource)
                 findings += _undone(ending, step)
-            elif ending.first and step.operation is Operation.DELETE:
+            elif ending.first and (step.operation is Operation.DELETE or _mends(step, ending)):
                 fragments.append(ending.resource())
             after, edited = _applied(ending, step)
             if edited and step.edit:
@@ -184,6 +184,12 @@ def _endings(
         if len(endings) > limits.SCRIPT_ALTERNATIVES:
             return None
     return [*earlier_lives, *endings]
+
+
+def _mends(step: Step, ending: _Ending) -> bool:
+    """Whether it changes a queue's setting that Google has had to accept as it was."""
+    written = (reduce(Node.__getitem__, path, ending.node) for path in step.mask)
+    return isinstance(step.resource, TasksResource) and any(written)
 
 
 def _is_whole(ending: _Ending, step: Step) -> bool:
