@@ -218,7 +218,8 @@ def phrase(fields: Iterable[str], own: Behaviour, other: Behaviour, profile: Pro
     if effect.backends and TARGET in fields and phrases[TARGET] == describe.target_text(others):
         phrases[TARGET] += _places(own)
     if effect.response and others.response and effect.response.body != others.response.body:
-        phrases[TARGET] += f" ({str(effect.response.body)[:8] or 'empty'})"
+        body = effect.response.body
+        phrases[TARGET] += f" ({body if isinstance(body, Unknown) else body[:8] or 'empty'})"
     if effect.redirect or others.redirect or effect.depends_on or not own.route:
         # A redirect's phrase holds its URL, and nothing else applies to it but response headers.
         fields = {TARGET, *(f for f in fields if f in phrases)}

@@ -78,6 +78,8 @@ def _applied(old: QueueSettings, new: QueueSettings) -> QueueSettings:
         retry = RetrySettings(*(kept(*pair) for pair in pairs))
         rate, burst = kept(old.rate, new.rate), kept(old.burst, new.burst)
         slots = kept(old.concurrency, new.concurrency)
+        is_pull = old.is_pull if new.node["type"].absent else new.is_pull
+        new = new._replace(is_pull=is_pull, retention=old.retention)
         return new._replace(retry=retry, rate=rate, burst=burst, concurrency=slots)
     if is_deploy(new, old) and new.retention.basis is Basis.DEFAULT:
         new = new._replace(retention=old.retention)

@@ -103,13 +103,10 @@ def settings_changes(old: Resource, new: Resource) -> list[Change]:
         ignored.discard("iap.oauth2ClientSecretSha256")
     before, after = _fields(old, ignored), _fields(new, ignored)
     if new.origin.is_update:
-        after = before | after
+        after = before | {path: field for path, field in after.items() if field.value != LIVE}
     elif new.node[_OUTLIERS].absent:
         before = {path: field for path, field in before.items() if path[:-1] != (_OUTLIERS,)}
-    sides = (
-        FieldValues(before, _defaults(old), LIVE if old.origin.is_update else None),
-        FieldValues(after, _defaults(new)),
-    )
+    sides = FieldValues(before, _defaults(old)), FieldValues(after, _defaults(new))
     changes = [*field_changes(sides, (old, new))]
     # Session affinity changes the policy that applies when none is written.
     policy = ("localityLbPolicy",)
