@@ -58,10 +58,8 @@ def _quick_fixes(workspace: Workspace, cursor: Span, places: Places) -> list[typ
         title, edit = _title(remedy, cursor), _workspace_edit(remedy.edits, places)
         if not any((action.title, action.edit) == (title, edit) for action in actions):
             about = [diagnostic(finding, cursor.source.path, places)]
-            kind, is_preferred = (
-                types.CodeActionKind.QuickFix,
-                remedy is finding.fix and remedy.safe,
-            )
+            kind = types.CodeActionKind.QuickFix
+            is_preferred = remedy is finding.fix and remedy.safe
             actions.append(types.CodeAction(title, kind, about, is_preferred, edit=edit))
     return actions
 

@@ -37,7 +37,7 @@ class CommentLayout:
             margin = source.text[source.line_span(first).start : start]
             if is_folded:
                 # Unless it starts beside its key, the key is on the line above.
-                extents.append((first if margin.strip() else max(first - 1, 1), last))
+                extents.append((first if margin.strip() else first - 1, last))
             elif syntax is SHELL:
                 extents += _commands_in(dedent(" " * len(margin) + source.text[start:end]), first)
         return {line: (first, last) for first, last in extents for line in range(first, last + 1)}

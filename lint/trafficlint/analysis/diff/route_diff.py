@@ -67,11 +67,6 @@ class _Alternative(NamedTuple):
             path = path._replace(operand=path.operand.holding(path.text))
         return RouteLabel(way_text(route, match), place, match_text(match._replace(path=path)))
 
-    @property
-    def has_one_path(self) -> bool:
-        path = self.match.path
-        return path.operator is Operator.EXACT and not path.ignore_case
-
 
 class _Found(NamedTuple):
     contrast: Contrast
@@ -187,7 +182,8 @@ class _Comparison:
     ) -> bool:
         """Whether forms that gave one request the same URL differ only where no request can."""
         old, new = forms
-        if before.has_one_path or after.has_one_path:
+        paths = before.match.path, after.match.path
+        if any(path.operator is Operator.EXACT and not path.ignore_case for path in paths):
             old = old._replace(path=new.path)
         if len(self.patterns) == 1 and not self.patterns[0].startswith("*"):
             old = old._replace(host=new.host)
