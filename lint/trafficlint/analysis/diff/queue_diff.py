@@ -79,7 +79,10 @@ def _applied(old: QueueSettings, new: QueueSettings) -> QueueSettings:
         rate, burst = kept(old.rate, new.rate), kept(old.burst, new.burst)
         slots = kept(old.concurrency, new.concurrency)
         is_pull = old.is_pull if new.node["type"].absent else new.is_pull
-        new = new._replace(is_pull=is_pull, retention=old.retention)
+        retention = old.retention if new.retention.node.absent else new.retention
+        # A `resume` is reported as a step of its own.
+        paused = old.paused if new.resource.origin.paused is None else new.paused
+        new = new._replace(is_pull=is_pull, retention=retention, paused=paused)
         return new._replace(retry=retry, rate=rate, burst=burst, concurrency=slots)
     if is_deploy(new, old) and new.retention.basis is Basis.DEFAULT:
         new = new._replace(retention=old.retention)

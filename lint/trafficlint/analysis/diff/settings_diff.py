@@ -106,7 +106,8 @@ def settings_changes(old: Resource, new: Resource) -> list[Change]:
         after = before | {path: field for path, field in after.items() if field.value != LIVE}
     elif new.node[_OUTLIERS].absent:
         before = {path: field for path, field in before.items() if path[:-1] != (_OUTLIERS,)}
-    sides = FieldValues(before, _defaults(old)), FieldValues(after, _defaults(new))
+    rest = LIVE if old.origin.is_update else None
+    sides = FieldValues(before, _defaults(old), rest), FieldValues(after, _defaults(new))
     changes = [*field_changes(sides, (old, new))]
     # Session affinity changes the policy that applies when none is written.
     policy = ("localityLbPolicy",)
