@@ -155,9 +155,7 @@ def cmek_task_ttl(resource: Queue | QueueFile, project: Project) -> Iterator[Fin
 @rule(CmekConfig)
 def invalid_cmek_key(config: CmekConfig, project: Project) -> Iterator[Finding]:
     key = config.node["kmsKey"]
-    if not key.partial_text:
-        return
-    text = str(key.partial_text)
+    text = str(key.partial_text or "")
     region, key_region = _location_of(config), segment_after(key, "locations")
     if "/cryptoKeyVersions/" in text:
         yield found(

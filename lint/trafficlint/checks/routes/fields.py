@@ -51,7 +51,7 @@ _LENGTHS = {
 
 def nodes_at(node: Node, path: str) -> list[Node]:
     """Everything that is written at a dotted path, through any lists."""
-    nodes = node.items if node.is_list else [node]
+    nodes = [node]
     for key in filter(None, path.split(".")):
         parents, nodes = nodes, []
         for parent in parents:
