@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from trafficlint.engine.inputs import SelectedFiles, turned_off
 from trafficlint.limits import UsageError
 from trafficlint.routing.lowering import tables_of
+from trafficlint.routing.request import Request
 from trafficlint.routing.table import Table
 from trafficlint.wording import closest, quote, series
 
@@ -34,6 +35,13 @@ def maps_named(maps: Sequence[Table], name: str | None) -> Sequence[Table]:
     raise UsageError(
         f"no URL map, mesh or gateway is named {quote(name)}; {name_hint(name, names)}"
     )
+
+
+def as_sent(request: Request, table: Table) -> Request:
+    """A gRPC call is in the language of the table's clients, if they have only one."""
+    languages = {client.language for client in table.resource.facts.clients}
+    is_known = request.is_proxyless and len(languages) == 1
+    return request._replace(language=languages.pop()) if is_known else request
 
 
 def name_hint(name: str, names: Sequence[str]) -> str:

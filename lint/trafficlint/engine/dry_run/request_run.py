@@ -6,6 +6,7 @@ from typing import NamedTuple
 from trafficlint.engine.check.findings import Scan, scan
 from trafficlint.engine.check.report import Review
 from trafficlint.engine.dry_run.map_choice import (
+    as_sent,
     listed,
     maps_named,
     plural,
@@ -119,7 +120,7 @@ def _about_errors(resource: Resource, inputs: SelectedFiles) -> Iterator[str]:
             workspace.select((environment and environment.path) or resource.path)
             # The file may be read again, and its map and services often share a name.
             own = [(f, r) for f, r in scan(workspace).found if r and r.kind == resource.kind]
-            findings = Review(Scan(workspace, [*own])).less_baseline().findings
+            findings = Review(Scan(workspace, own)).less_baseline().findings
             label = resource.origin.address or resource.name
             errors = [f for f in findings if f.severity is Severity.ERROR and f.resource == label]
             if errors:
@@ -130,11 +131,7 @@ def _about_errors(resource: Resource, inputs: SelectedFiles) -> Iterator[str]:
 
 
 def _run(table: Table, question: RequestQuestion) -> RequestRun:
-    request = question.request
-    languages = {client.language for client in table.resource.facts.clients}
-    if request.is_proxyless and len(languages) == 1:
-        request = request._replace(language=languages.pop())
-    outcome = outcome_of(table, request, question.deadline)
+    outcome = outcome_of(table, as_sent(question.request, table), question.deadline)
     profile = outcome.table.profile
     route, effect = outcome.selection.route, outcome.effect
     services = services_of(route) if route and outcome.backends else []

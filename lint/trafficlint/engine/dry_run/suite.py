@@ -9,7 +9,7 @@ from trafficlint.engine.dry_run.dropped_tests import (
     require_sound_expectations,
     require_sound_map_tests,
 )
-from trafficlint.engine.dry_run.map_choice import maps_named, name_hint
+from trafficlint.engine.dry_run.map_choice import as_sent, maps_named, name_hint
 from trafficlint.engine.inputs import SelectedFiles, queues_in_effect
 from trafficlint.kinds.expectations import Expectations
 from trafficlint.kinds.queue import Queue
@@ -212,9 +212,9 @@ class _Subjects:
             return _not_found(entry["map"] or entry["environment"], "a URL map", str(error))
         trials: Trials = []
         for table in tables:
-            outcome = outcome_of(table, request)
+            outcome = outcome_of(table, as_sent(request, table))
             assertions = [*expectations.assertions_about(entry, outcome)]
-            assumed = assumptions_about_routing(request, outcome.selection)
+            assumed = assumptions_about_routing(outcome.request, outcome.selection)
             trials.append((table.resource, Trial(assertions, outcome, (*assumed,))))
         return trials or _not_found(entry["url"], "a URL map", "none in the project")
 
