@@ -65,10 +65,8 @@ def _load_handlers(source: Source, context: Context) -> Sequence[Resource]:
 def _load(source: Source, context: Context, kind: type[Resource] | None) -> Document:
     from trafficlint.dialects.api.data import load_file
 
-    origin = _origin(source, context)
-    return load_file(
-        source, origin, kind or (QueueFile if is_app_engine_queue_file(source.path) else None)
-    )
+    kind = kind or (QueueFile if is_app_engine_queue_file(source.path) else None)
+    return load_file(source, _origin(source, context), kind)
 
 
 def _looks_ours(start: Source, facts: Facts) -> bool:

@@ -53,7 +53,7 @@ def load_file(source: Source, origin: Origin, kind: type[Resource] | None = None
 
 def _is_all_kubernetes(text: str) -> bool:
     """Manifests often share a word with ours, and this is far cheaper than parsing them."""
-    if "apiVersion:" not in text or "knative" in text:
+    if "apiVersion:" not in text:
         return False
     documents = (each for each in re.split(r"(?m)^---", text) if re.search(r"(?m)^ *[^#\s]", each))
     return all(re.search(r"(?m)^apiVersion:", each) for each in documents)

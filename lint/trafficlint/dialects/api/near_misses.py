@@ -95,6 +95,5 @@ def strays_among(documents: list[Node], recognised: list[Node]) -> Iterator[Node
     lists = [node for document in documents for node in (document, *document.fields.values())]
     for siblings in (documents, *(node.items for node in lists if node.is_list)):
         if any(id(node) in known for node in siblings):
-            yield from (
-                node for node in siblings if id(node) not in known and not _is_foreign(node)
-            )
+            others = (node for node in siblings if id(node) not in known)
+            yield from (node for node in others if not _is_foreign(node))

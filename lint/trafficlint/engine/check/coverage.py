@@ -35,8 +35,7 @@ def _gaps_of(resource: Resource, project: Project) -> Iterator[Gap]:
         if not isinstance(name, str) or collection != "backendServices":
             continue
         if project.resolve(node, BackendService, resource) is None:
-            twins = project.named(BackendService, name)
-            yield _why_unresolved(twins), quote(name)
+            yield _why_unresolved(project.named(BackendService, name)), quote(name)
 
 
 def _why_unresolved(twins: list[BackendService]) -> tuple[str, str]:

@@ -110,9 +110,8 @@ class Review:
 
     def less_baseline(self) -> "Review":
         config = self.workspace.config
-        if not (
-            config.baseline_path and (config.wants_baseline or os.path.exists(config.baseline_path))
-        ):
+        path = config.baseline_path
+        if not (path and (config.wants_baseline or os.path.exists(path))):
             return self
         from trafficlint.suppress.baseline import match_baseline
 

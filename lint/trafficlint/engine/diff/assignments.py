@@ -76,11 +76,10 @@ def placeholder_names(workspaces: Iterable[Workspace]) -> set[str]:
                 continue
             if document.unmodelled and document.skipped:
                 names |= _names_in_template(workspace.reader.source(path))
+            if not document.unknowns:
+                continue
             # The unknowns of a pipeline carry their own origins.
-            if (
-                document.unknowns
-                and not dialect_of(path, YAML, workspace.reader.head(path)).has_commands
-            ):
+            if not dialect_of(path, YAML, workspace.reader.head(path)).has_commands:
                 names |= {_name_in(placeholder).strip("_") for placeholder in document.unknowns}
     return names - {""}
 

@@ -53,9 +53,8 @@ def sides_since(
         raise UsageError("--base needs paths in one git repository")
     revision = Revision(root, ref, shared=options[0].flags.get("var_files", ()))
     for path in given:
-        earlier = (
-            file == path or file.startswith(os.path.join(path, "")) for file in revision.files
-        )
+        folder = os.path.join(path, "")
+        earlier = (file == path or file.startswith(folder) for file in revision.files)
         if not (os.path.lexists(path) or any(earlier)):
             raise UsageError(f"{display_path(path)} exists neither here nor at {ref}")
     new = side_of(_opened_over(given, revision.sparse, options[1]), root)
