@@ -120,7 +120,7 @@ def _about_errors(resource: Resource, inputs: SelectedFiles) -> Iterator[str]:
             workspace.select((environment and environment.path) or resource.path)
             # The file may be read again, and its map and services often share a name.
             own = [(f, r) for f, r in scan(workspace).found if r and r.kind == resource.kind]
-            findings = Review(Scan(workspace, own)).less_baseline().findings
+            findings = Review(Scan(workspace, [*own])).less_baseline().findings
             label = resource.origin.address or resource.name
             errors = [f for f in findings if f.severity is Severity.ERROR and f.resource == label]
             if errors:
