@@ -112,8 +112,8 @@ def handlers_behind(service: BackendService, project: Project) -> list[Handler]:
 
 def _of_group(group: EndpointGroup, project: Project) -> Handler | None:
     service, function = group.node["cloudRun"]["service"], group.node["cloudFunction"]["function"]
-    name = (service or function).partial_text or ""
-    collection = None if service else FUNCTION.collection
+    collection = FUNCTION.collection if function or service.absent else None
+    name = (function if collection else service).partial_text or ""
     wanted = Reference(name, collection, group.identity.project, location=group.identity.location)
     return _referred_to(name, group, project) or _find(wanted, group, project)
 
