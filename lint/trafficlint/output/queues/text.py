@@ -185,10 +185,8 @@ def render_queue_table(runs: Sequence[QueueRun], page: Page) -> Iterator[str]:
     places = Counter(run.queue.name for run in runs)
     rows: list[tuple[str, ...]] = [("queue", "rate", "burst", "in flight", "a failing task gets")]
     for run in runs:
-        name = run.queue.name
-        if run.queue.resource.environment:
-            name = _with_environment(name, run)
-        elif not name or places[name] > 1:
+        name = _with_environment(run.queue.name, run)
+        if not name or places[name] > 1:
             name = f"{name} ({run.queue.node.place.location})".lstrip()
         rows.append(tuple(map(printable, _table_row(run, name))))
     widths = [max(len(row[column]) for row in rows) + 2 for column in (1, 2, 3)]
