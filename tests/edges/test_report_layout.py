@@ -1,12 +1,27 @@
 """Where reports cut, wrap and round, and what they give to other programs."""
 
+import io
 import json
+from contextlib import redirect_stdout
 
 import pytest
+
+from trafficlint.cli import run
 
 QUEUE = "projects/p/locations/us-east1/queues/q"
 WEB = "global/backendServices/web"
 MISSPELT = "queue:\n- {name: q, rate: 1/s, bucket_sise: 1}\n"
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def on_a_terminal(*arguments):
+    with redirect_stdout(Terminal()) as out:
+        run([*arguments])
+    return out.getvalue()
 
 
 def excerpt(repo, before, after):
@@ -67,11 +82,30 @@ def test_json_cuts_the_backends_only_if_tasks_pick_their_way(repo, path, listed)
     }
     queue = {"name": QUEUE, "httpTarget": {"uriOverride": {"host": "a.test", **path}}}
     repo.write({"q.json": queue, "map.json": url_map})
-    (run,) = repo.json("dry-run", "--queue", "q")["queues"]
-    assert len(run["journey"]["backends"]) == listed
+    (shown,) = repo.json("dry-run", "--queue", "q")["queues"]
+    assert len(shown["journey"]["backends"]) == listed
 
 
 def test_a_long_url_stays_on_one_line(repo):
     url = "https://a.test/" + "long-name-" * 10 + "end"
     repo.write({"q.json": {"name": QUEUE, "rateLimits": {"maxDispatchesPerSecond": 1}}})
     assert url in repo.run("dry-run", "--queue", "q", "--url", url).out
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_coloured"),
+    [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)],
+)
+def test_a_terminal_gets_colour_unless_it_is_turned_off(repo, monkeypatch, variables, is_coloured):
+    for name in ("NO_COLOR", "FORCE_COLOR", "TERM"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    repo.write({"queue.yaml": MISSPELT})
+    assert ("\x1b[" in on_a_terminal("check")) == is_coloured
+
+
+def test_json_is_indented_only_for_a_terminal(repo):
+    repo.write({"queue.yaml": MISSPELT})
+    assert on_a_terminal("check", "--format", "json").startswith('{\n  "')
+    assert repo.run("check", "--format", "json").out.count("\n") == 1
