@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from os.path import commonprefix
 
-from trafficlint.model.condition import Condition, Operator
+from trafficlint.model.condition import LITERAL_PATHS, Condition, Operator
 from trafficlint.sequences import grouped
 
 _LONGEST_BOUND = 64
@@ -38,12 +38,12 @@ def start_of(path: Condition) -> str:
     """In lower case, the text that every path which passes starts with."""
     if path.unknown:
         return ""
+    if path.operator in LITERAL_PATHS:
+        return path.text.lower()
     if path.operator is Operator.REGEX:
         shared = commonprefix(regex_bounds(path.text)) or b""
         return shared.decode(errors="ignore").lower()
-    if path.operator is Operator.TEMPLATE:
-        return path.text.partition("{")[0].partition("*")[0].lower()
-    return path.text.lower()
+    return path.text.partition("{")[0].partition("*")[0].lower()
 
 
 def may_shadow(paths: Sequence[Condition]) -> bool:

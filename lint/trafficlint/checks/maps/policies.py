@@ -107,8 +107,7 @@ def _behind_iap(
 
 @rule(UrlMap)
 def invalid_cache_policy(url_map: UrlMap, project: Project) -> Iterator[Finding]:
-    for route in url_map.routes:
-        policy = route.action["cachePolicy"]
+    for policy in (route.action["cachePolicy"] for route in url_map.routes if route.action.value):
         # Terraform does not send an empty block.
         if policy.value == {} and not url_map.origin.traits.fills_defaults:
             help = "set `cacheMode`, or delete it"
