@@ -103,11 +103,11 @@ class CommandLine:
             if name not in self._read and name not in _ALWAYS_READ:
                 yield name, uses[-1].key, digest(self._values(name))
 
-    def digest(self) -> str:
+    def digest(self, *context: object) -> str:
         """Of what the command says, whatever the order of its flags."""
         names = sorted(self.uses.keys() - _WITHOUT_EFFECT - _NOT_COMPARED)
         words = [text_of(word) for word in (*self.operands, *self.extra)]
-        return digest([(name, self._values(name)) for name in names], words, self.body)
+        return digest([(name, self._values(name)) for name in names], words, self.body, context)
 
     def __contains__(self, name: str) -> bool:
         return name in self.uses

@@ -38,7 +38,7 @@ _NEW_BUCKET = "compute backend-buckets create"
 _OUTSIDE_GROUPS = ("app deploy", "config set", _NEW_BUCKET, *_NEW_TASKS, *_ON_LIVE_TASKS)
 _READ_ONLY = r"describe|list.*|get-.*|validate|test-iam-permissions"
 # Text that holds a command which changes one of our resources.
-OUR_COMMANDS = re.compile(
+OUR_COMMANDS = (
     "(?:{})".format("|".join(GAP.join(group.split()) for group in KIND_OF))
     + rf"{GAP}(?!{_READ_ONLY}|export)[a-z]"
     + r"|create-(?:http|app-engine)-task|cloudtasks\.googleapis\.com/v"
@@ -97,7 +97,7 @@ class Commands:
     def observe_other(self, words: list[Value], state: State, place: Place) -> None:
         """Another program, such as ssh, may be given one of our commands to run."""
         given = (filled(text_of(word), "X") for word in (*words[1:], *state.stdin))
-        has_ours = any("gcloud" in text and OUR_COMMANDS.search(text) for text in given)
+        has_ours = any("gcloud" in text and re.search(OUR_COMMANDS, text) for text in given)
         if has_ours and not is_printing(words[0]):
             at = state.texts.span_of(words[0])
             call = self._call("a command in a string", at, state, place)

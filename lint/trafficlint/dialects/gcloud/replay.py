@@ -72,7 +72,8 @@ def histories(steps: Sequence[Step]) -> list[list[Step]]:
 def _is_retry(step: Step, last: Step) -> bool:
     """The same command again, as in `add || add` or a loop that breaks on success."""
     return (
-        (step.operation, step.mask, step.digest) == (last.operation, last.mask, last.digest)
+        (step.operation, step.mask) == (last.operation, last.mask)
+        and step.digest() == last.digest()
         and (step.operation is not Operation.EDIT or last.place.is_tested or step.at == last.at)
         and implies(step.branches, last.branches)
         and step.resource.node.plain() == last.resource.node.plain()

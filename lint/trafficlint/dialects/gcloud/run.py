@@ -129,7 +129,7 @@ class ShellRun:
     def _read(self, script: Value, *, is_prose: bool) -> None:
         error = self.walker.run_string(script)
         text = filled(text_of(script), "X")
-        if error is None or not OUR_COMMANDS.search(text):
+        if error is None or not re.search(OUR_COMMANDS, text):
             return
         source, offset, _ = at = self.state.texts.span(error.offset, error.offset + 1)
         if is_prose or isinstance(error, NotUnderstoodError):

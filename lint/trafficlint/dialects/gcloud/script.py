@@ -147,7 +147,7 @@ class Scripts:
             reason = str(error)
         except RecursionError:
             reason = "its commands, functions and files nest too deeply"
-        is_ours = OUR_COMMANDS.search(source.text) or self.mentions.calls_ours(source.path)
+        is_ours = re.search(OUR_COMMANDS, source.text) or self.mentions.calls_ours(source.path)
         return refused(source, reason) if is_ours else NOT_OURS
 
     def _document(self, path: str) -> Document:
@@ -224,7 +224,7 @@ def _run_jobs(file: ShellFile, form: Form) -> None:
 
 def _unparsed(source: Source, error: ParseError) -> Document:
     is_pipeline, at = form_of(source), character_at(source, error.offset)
-    if not OUR_COMMANDS.search(source.text) or (is_pipeline and has_logic(source.text)):
+    if not re.search(OUR_COMMANDS, source.text) or (is_pipeline and has_logic(source.text)):
         return NOT_OURS
     if is_pipeline:
         # Its validity is for its own tools to judge. A template is named as a form not read.

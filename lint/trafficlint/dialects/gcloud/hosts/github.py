@@ -72,7 +72,7 @@ class _Job:
     def note_unread(self, step: Node) -> None:
         title, help = "this gcloud command", "run it in a step whose shell is bash"
         for node in (*step["with"].fields.values(), *([] if self.is_bash(step) else [step["run"]])):
-            if node.text and OUR_COMMANDS.search(node.text):
+            if node.text and re.search(OUR_COMMANDS, node.text):
                 self.file.documents.append(unread(node.key_span, title, help, node.text))
 
     def run(self, shell: ShellRun) -> None:
