@@ -75,6 +75,9 @@ def header_overrides(queue: QueueSettings) -> list[tuple[str, Node]]:
 
 def target_of(queue: QueueSettings) -> QueueTarget:
     http, routing = queue.http_target, queue.app_engine_routing
+    # Most queues override nothing.
+    if http.absent and routing.absent:
+        return QueueTarget({}, {}, None, only_fills_in=False)
     parts = url_overrides(http["uriOverride"])
     others = {"method": method_in(http), **{part: routing[part] for part in APP_ENGINE_PARTS}}
     parts |= {part: Override(text_in(node), node) for part, node in others.items() if text_in(node)}

@@ -35,8 +35,9 @@ class Service:
     __slots__ = ("is_by_number", "name", "reference")
 
     def __init__(self, node: Node) -> None:
-        self.name: Text = reference_in(node).name or node.unknown or INVALID
-        self.reference: Reference = reference_in(node)._replace(name=self.name)
+        written = reference_in(node)
+        self.name: Text = written.name or node.unknown or INVALID
+        self.reference: Reference = written if written.name else written._replace(name=self.name)
         self.is_by_number = has_project_number(node)
 
     def __eq__(self, other: object) -> bool:
@@ -170,7 +171,7 @@ def unknowns_in(value: object) -> Iterator[Unknown]:
     elif isinstance(value, Service):
         yield from unknowns_in(value.name)
     elif isinstance(value, tuple):
-        for part in value:
+        for part in filter(None, value):
             yield from unknowns_in(part)
 
 

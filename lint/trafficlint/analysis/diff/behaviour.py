@@ -75,7 +75,8 @@ def _reduced(effect: Effect) -> Effect:
     """Services that get no traffic are dropped, and those listed twice are merged."""
     merged: dict[object, Share] = {}
     for each in effect.backends:
-        each = each._replace(edits=_net(each.edits + effect.edits))
+        if each.edits or effect.edits:
+            each = each._replace(edits=_net(each.edits + effect.edits))
         twin = merged.get(key := (each.service, each.edits))
         if twin and isinstance(twin.share, float) and isinstance(each.share, float):
             each = each._replace(share=twin.share + each.share)
@@ -83,7 +84,7 @@ def _reduced(effect: Effect) -> Effect:
             merged[key] = each
     backends = sorted(merged.values(), key=lambda each: (str(each.name), repr(each.edits)))
     edits = _net(effect.edits)
-    if len({each.edits for each in backends}) == 1:
+    if len({each.edits for each in backends}) == 1 and backends[0].edits:
         edits, backends = backends[0].edits, [each._replace(edits=()) for each in backends]
     elif backends:
         edits = ()

@@ -88,11 +88,14 @@ def flatten(node: Node, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Field
 
 def values_under(node: Node, keys: Container[str], key: str = "") -> Iterator[Node]:
     """Each field at any depth that has one of these names, or its items if it is a list."""
-    for name, child in node.fields.items():
-        yield from values_under(child, keys, name)
-    if node.is_list:
-        for item in node.items:
+    value = node.value
+    if type(value) is list:
+        for item in value:
             yield from values_under(item, keys, key)
+    elif type(value) is dict:
+        for name, child in value.items():
+            if name in keys or type(child.value) in (dict, list):
+                yield from values_under(child, keys, name)
     elif key in keys:
         yield node
 

@@ -96,8 +96,9 @@ def _replacement(old: Resource, new: Resource) -> Change | None:
 def _link_prefixes(resource: Resource) -> dict[Text, set[Text]]:
     """For each name that a link ends in, what is written before it."""
     prefixes = defaultdict(set)
-    for node in filter(None, values_under(resource.node, _LINKS)):
-        *path, name = split(node.partial_text or "", "/")
+    links = (node.partial_text for node in values_under(resource.node, _LINKS) if node)
+    for link in dict.fromkeys(links):
+        *path, name = split(link or "", "/")
         if path:
             prefixes[name].add(join(piece for segment in path for piece in (segment, "/")))
     return prefixes
@@ -108,11 +109,13 @@ def link_changes(old: Resource, new: Resource) -> Iterator[Change]:
     before, after = _link_prefixes(old), _link_prefixes(new)
     for name, earlier in before.items():
         later = after.get(name, earlier)
+        if earlier == later:
+            continue
         was, now = min(earlier - later or earlier, key=str), min(later - earlier or later, key=str)
         doubt = doubt_between(unknowns_in(was), unknowns_in(now))
         if not all(re.fullmatch(_LINK_PREFIX, filled(each, "*")) for each in (was, now)):
             doubt = doubt or "that is not a form of link that Google is known to take"
-        if earlier != later and doubt:
+        if doubt:
             yield Change((f"{LINK}{name}",), f"{was}{name}", f"{now}{name}", doubt)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from trafficlint.engine.dry_run.overview import branches_of
 from trafficlint.engine.dry_run.queue_run import QueueRun
@@ -24,6 +25,7 @@ _MOST_ARROWS = 8
 _HEXAGON = "{{{{{}}}}}"
 
 
+@lru_cache(maxsize=256)
 def _label(*lines: str) -> str:
     """Anything that Mermaid, Markdown or HTML could act on becomes a character code."""
     shown = (printable(redacted(line)) for line in lines)

@@ -53,8 +53,10 @@ class MapActionReader(ActionReader):
         if filters := self._filters():
             self.assumptions.append(_UNSIMULATED)
         action = self._redirecting() if route.redirect else self._forwarding()
-        effect = action.effect._replace(policies=filters + action.effect.policies)
-        return self.with_notes(action._replace(effect=effect))
+        if filters:
+            effect = action.effect._replace(policies=filters + action.effect.policies)
+            action = action._replace(effect=effect)
+        return self.with_notes(action)
 
     def _redirecting(self) -> RouteAction:
         edits = tuple(edit for edit in self._level_edits() if edit.direction == Direction.RESPONSE)
@@ -119,7 +121,8 @@ class MapActionReader(ActionReader):
                     yield edit
 
     def _policies(self) -> Policies:
-        own = ((key, self.field(self.route.action, key)) for key in _POLICIES)
+        action = self.route.action
+        own = () if action.absent else ((key, self.field(action, key)) for key in _POLICIES)
         policies = [
             (key, self.frozen(node)) for key, node in own if node and not node["disabled"].flag
         ]
