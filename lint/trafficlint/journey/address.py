@@ -75,8 +75,6 @@ def _headers(queue: QueueSettings | None, task: Task | None) -> dict[str, Text]:
 
 
 def _of_override(queue: QueueSettings) -> SentRequest | None:
-    if queue.http_target.absent:
-        return None
     target = target_of(queue)
     host = target.parts.get("host")
     # A task's URL always has a host, so IF_NOT_EXISTS never puts this one in.
