@@ -11,6 +11,9 @@ from trafficlint.source import Span
 from trafficlint.tree import Node, Text, Unknown
 from trafficlint.wording import titled
 
+# What an update leaves as it is.
+LIVE = Unknown.named("the live resource", optional=True)
+
 
 class Traits(NamedTuple):
     """How a dialect's resources reach Google. Rules ask these, and never which dialect it is."""

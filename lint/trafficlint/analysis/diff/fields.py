@@ -18,7 +18,6 @@ from trafficlint.wording import duration, number
 # Field names, and for a list's entry its label in brackets.
 FieldPath = tuple[str, ...]
 NOT_SET = "not set"
-LIVE = Unknown.named("the live resource", optional=True)
 REFERENCES = frozenset(
     "backendService certificateMap clientTlsPolicy edgeSecurityPolicy group healthChecks network "
     "securityPolicy serviceBindings serviceLbPolicy sslCertificates sslPolicy subnetwork target "

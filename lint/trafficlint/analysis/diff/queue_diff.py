@@ -5,7 +5,6 @@ from typing import Any
 
 from trafficlint.analysis.diff.changes import Change, depends_on, doubt_between, is_untraced
 from trafficlint.analysis.diff.fields import (
-    LIVE,
     Field,
     FieldPath,
     FieldValues,
@@ -14,7 +13,7 @@ from trafficlint.analysis.diff.fields import (
     flatten,
 )
 from trafficlint.analysis.diff.live import is_live
-from trafficlint.model.resource import Resource
+from trafficlint.model.resource import LIVE, Resource
 from trafficlint.queues.request_fields import LONGEST_HTTP_DEADLINE
 from trafficlint.queues.retry import Schedule, schedule_of
 from trafficlint.queues.settings import (

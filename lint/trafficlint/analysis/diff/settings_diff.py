@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from trafficlint.analysis.diff.changes import Change
 from trafficlint.analysis.diff.fields import (
-    LIVE,
     Field,
     FieldPath,
     FieldValues,
@@ -18,7 +17,7 @@ from trafficlint.kinds.forwarding_rule import ForwardingRule
 from trafficlint.kinds.health_check import HealthCheck
 from trafficlint.kinds.target_proxy import TargetProxy
 from trafficlint.model.project import Project
-from trafficlint.model.resource import Resource
+from trafficlint.model.resource import LIVE, Resource
 from trafficlint.platforms import service_defaults, support
 from trafficlint.platforms.placement import placement_of_service
 from trafficlint.routing.balancing import default_policy

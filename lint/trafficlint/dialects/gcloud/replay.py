@@ -12,14 +12,13 @@ from trafficlint.dialects.gcloud.place import Branches, Fork
 from trafficlint.dialects.gcloud.steps import Edited, Operation, Step, can_coincide, implies
 from trafficlint.dialects.gcloud.unmodelled import unmodelled_steps
 from trafficlint.finding import Finding, found
-from trafficlint.model.resource import Origin, Resource, TasksResource
+from trafficlint.model.resource import LIVE, Origin, Resource, TasksResource
 from trafficlint.rule_ids import RuleId
-from trafficlint.tree import ABSENT, REST, Node, Unknown
+from trafficlint.tree import ABSENT, REST, Node
 
 _DEFINING = (Operation.CREATE, Operation.REPLACE)
 _Deploys = Sequence[tuple[Node, Branches]]
 _Findings = list[tuple[Finding, Resource | None]]
-_LIVE = Unknown.named("the live resource", optional=True)
 _RATE, _BURST = ("rateLimits", "maxDispatchesPerSecond"), ("rateLimits", "maxBurstSize")
 
 
@@ -243,7 +242,7 @@ def _applied(ending: _Ending, step: Step) -> tuple[_Ending, Edited | None]:
             return _Ending(ending.branches, step, patch, origin, ending.paused), None
     changes = (*ending.changes, step) if ending.changes or ending.origin is None else ()
     if ending.origin is None:
-        live = {} if isinstance(step.resource, TasksResource) else {REST: patch.holding(_LIVE)}
+        live = {} if isinstance(step.resource, TasksResource) else {REST: patch.holding(LIVE)}
         node = patch.holding({"name": patch["name"], **live} if patch["name"] else live)
         ending = ending._replace(first=step, node=node, origin=origin._replace(is_update=True))
     elif not origin.traits.is_flags:
