@@ -29,6 +29,7 @@ _STUMBLES = {
     r"<(<<|>)": " ",  # `<<<` and `<>`.
     r"\\(?<=\n.)(?=\w)": "_",  # `\cp` at the start of a line.
     r"\\(?<!\\.)(?:\\\\)*+[ \t]": "_",  # An escaped space.
+    r"\\(?<=\s.)(?=[()](?: [^\n[]{0,200})? \])": " ",  # The backslashes in `[ \( a -o b \) ]`.
     r"-(?<= -)(?=[ \t]+\d[<>])": "_",  # The dash in `- 2>&1`.
     r"\)(?<=\s([A-Za-z])\))\w": "0",  # The pattern in `h)host=x`.
 }
