@@ -6,6 +6,7 @@ from typing import Any
 
 import typer
 
+from trafficlint import __version__
 from trafficlint.cli.command import COMMANDS, CliParameter, Subcommand
 from trafficlint.cli.streams import emit
 
@@ -14,12 +15,10 @@ _ABOUT_VERSION = "Show the version and the schemas' dates."
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         from trafficlint.shape.schema import load_schema
 
         compute, tasks = load_schema("url-map").date, load_schema("queue").date
-        emit([f"trafficlint {version('trafficlint')} (schemas: Compute {compute}, Tasks {tasks})"])
+        emit([f"trafficlint {__version__} (schemas: Compute {compute}, Tasks {tasks})"])
         raise typer.Exit
 
 

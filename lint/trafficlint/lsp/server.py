@@ -5,12 +5,12 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.metadata import version
 from typing import TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from trafficlint import __version__
 from trafficlint.config import Options
 from trafficlint.lsp.actions import FIX_ALL, code_actions
 from trafficlint.lsp.completion import Suggestion, suggestions
@@ -28,7 +28,7 @@ _WATCHED = "**/*.{yaml,yml,json,toml,tf,tfvars,tofu,hcl,sh,bash,template,tmpl,tp
 class Server(LanguageServer):
     def __init__(self, options: Options) -> None:
         # Whole texts, since pygls would apply a change by its own idea of where lines end.
-        super().__init__("trafficlint", version("trafficlint"), types.TextDocumentSyncKind.Full)
+        super().__init__("trafficlint", __version__, types.TextDocumentSyncKind.Full)
         self.session = Session(options)
         self.places = Places()
         self.publisher = Publisher(self, self.session, self.places)

@@ -3,11 +3,9 @@
 import os
 import re
 from functools import lru_cache
-from importlib.metadata import version
-from pathlib import Path
 from urllib.parse import quote
 
-from trafficlint import catalog
+from trafficlint import __version__, catalog
 from trafficlint.engine.check.report import Report
 from trafficlint.finding import Finding
 from trafficlint.output.findings.annotation import finding_lines, identified
@@ -28,7 +26,11 @@ def _message(text: str) -> dict[str, str]:
 
 @lru_cache(maxsize=64)
 def _uri(name: str) -> str:
-    return Path(name).as_uri() if os.path.isabs(name) else quote(os.fsencode(name))
+    if not os.path.isabs(name):
+        return quote(os.fsencode(name))
+    from pathlib import Path
+
+    return Path(name).as_uri()
 
 
 def _location(span: Span) -> dict[str, object]:
@@ -76,7 +78,7 @@ def as_json(report: Report) -> dict[str, object]:
     notices = [{"level": "note", "message": _message(printable(gap))} for gap in gaps]
     driver = {
         "name": "trafficlint",
-        "version": version("trafficlint"),
+        "version": __version__,
         "rules": [*map(_rule, rules)],
     }
     run = {
