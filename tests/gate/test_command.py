@@ -74,9 +74,10 @@ def test_a_hook_or_ci_run_imports_nothing_heavy(repo):
     command = [sys.executable, "-X", "importtime", TOOL, "check", "--format=github"]
     command += ["--fail-on", "note", "--var", "A=b", "--no-cmek", "--report", "sarif=out.sarif"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = set(re.findall(r"(?m)\| +(\w+)$", done.stderr))
+    imported = set(re.findall(r"(?m)\| +(\w+)[\w.]*$", done.stderr))
     assert "trafficlint" in imported
-    assert not imported & {"typer", "rich", "jsonschema", "pygls", "tree_sitter", "dataclasses"}
+    heavy = "dataclasses jsonschema pygls rich ruamel tree_sitter typer"
+    assert not imported.intersection(heavy.split())
 
 
 @pytest.mark.parametrize(("arguments", "code"), [(["check"], 1), (["rules"], 0)])

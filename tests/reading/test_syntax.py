@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
@@ -228,6 +228,10 @@ def test_ruamel_is_left_as_it_was_found_after_a_syntax_error():
     assert type(next(YAML(typ="safe").parse("a: 1"))).__name__ == "StreamStartEvent"
 
 
+@example("-0x1A")
+@example("-.INF")
+@example("-0.")
+@example("2001-12-14t21:59:43.10Z")
 @given(st.text("0159abefxoEZnN_.:+- ", min_size=1, max_size=6).map(str.strip).filter(bool))
 def test_the_shortcuts_for_scalars_agree_with_ruamel(text):
     assert repr(resolve(text)) == repr(construct(text))

@@ -1,25 +1,17 @@
 """The fast yes or no on whether data fits a schema."""
 
-import sys
 from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from trafficlint.imports import import_without
 from trafficlint.shape.schema import Schema
 
 
 @cache
 def _jsonschema_rs() -> ModuleType:
     """It imports email.utils just to parse its own build date, which is a tenth of a short run."""
-    stand_in = ModuleType("email.utils")
-    vars(stand_in)["parsedate_to_datetime"] = str
-    sys.modules.setdefault("email.utils", stand_in)
-    try:
-        import jsonschema_rs
-    finally:
-        if sys.modules["email.utils"] is stand_in:
-            del sys.modules["email.utils"]
-    return jsonschema_rs
+    return import_without("jsonschema_rs", ["email.utils"], parsedate_to_datetime=str)
 
 
 @cache

@@ -5,21 +5,23 @@ file. The C parser finds their classes by name in its module, so while it runs, 
 same parameters stand in for them.
 """
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from types import ModuleType
 from typing import Any
 
-from ruamel.yaml import events
-from ruamel.yaml.main import CParser  # type: ignore[attr-defined]
-
+from trafficlint.imports import import_without
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.yaml_scalars import new_yaml_1_1
 
 SCALAR, MAPPING, LIST, ALIAS, END = "scalar", "mapping", "list", "alias", "end"
 DOCUMENT = "document"
-HAS_C_PARSER = CParser is not None
+# The C parser imports these for their classes, and they import all the rest of ruamel.
+_PYTHON_MODULES = (
+    "composer constructor emitter error events nodes parser reader representer scanner serializer"
+    " tokens"
+)
 # Its kind, start, end, text, style, anchor and tag. A style is true for quotes or brackets.
 Event = tuple[str, int, int, str, object, str | None, str | None]
 # Gives None after the last. The events around a document hold only their kind.
@@ -58,13 +60,30 @@ _STAND_INS: dict[str, Callable[..., Any]] = {
 }
 
 
+@cache
+def c_parser() -> ModuleType | None:
+    """None where it is not installed. The rest of ruamel would be a seventh of a short run."""
+    modules = [f"ruamel.yaml.{name}" for name in _PYTHON_MODULES.split()]
+    try:
+        return import_without("_ruamel_yaml", modules)
+    except ImportError:
+        return None
+
+
+def error_class() -> type[Exception]:
+    """What either parser raises. An `except` calls this only once something has gone wrong."""
+    from ruamel.yaml.error import YAMLError
+
+    return YAMLError
+
+
 @contextmanager
 def c_events(text: str) -> Iterator[NextEvent]:
-    names = vars(sys.modules[CParser.__module__])
+    names = vars(c_parser())
     classes = {name: names[name] for name in _STAND_INS}
     names.update(_STAND_INS)
     try:
-        yield CParser(text).get_event
+        yield names["CParser"](text).get_event
     finally:
         names.update(classes)
 
@@ -87,10 +106,10 @@ def _python_events(text: str) -> Iterator[Any]:
 
 def _converted(event: Any) -> Any:
     make, marks = _STAND_INS[type(event).__name__], (event.start_mark, event.end_mark)
-    if isinstance(event, events.ScalarEvent):
+    if make is _scalar:
         # An escaped surrogate pair arrives in halves.
         text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return make(event.anchor, event.tag, event.implicit, text, *marks, event.style)
-    if isinstance(event, events.CollectionStartEvent):
+    if make in (_mapping, _list):
         return make(event.anchor, event.tag, event.implicit, *marks, event.flow_style)
-    return make(event.anchor, *marks) if isinstance(event, events.AliasEvent) else make(*marks)
+    return make(event.anchor, *marks) if make is _alias else make(*marks)

@@ -2,10 +2,6 @@
 
 from collections.abc import Callable
 from sys import intern
-from typing import Any
-
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.reader import ReaderError
 
 from trafficlint import limits
 from trafficlint.source import Source, Span
@@ -24,10 +20,9 @@ from trafficlint.syntax.yaml_events import (
 from trafficlint.syntax.yaml_scalars import STANDARD_TAG, construct, resolve
 from trafficlint.tree import Node
 
-# gcloud reads `[host:8080]`, `&a.b` and escaped surrogates, though the C parser stops at them.
-_TOO_STRICT = ("found unexpected ':'", "anchor: did not find", "invalid Unicode character")
+Parse = Callable[[Source, str], Parsed]
 # For each file that is open in an editor, a `parse_with_c` that remembers its last text.
-REPARSERS: dict[str, Callable[[Source, str], Parsed]] = {}
+REPARSERS: dict[str, Parse] = {}
 
 
 def parse_yaml(source: Source, text: str) -> Parsed:
@@ -36,59 +31,29 @@ def parse_yaml(source: Source, text: str) -> Parsed:
     most = limits.VALUES_PER_FILE
     if len(text) > 2 * most and max(text.count("\n"), text.count(",")) > most:
         raise too_many_values()
-    try:
-        return _read(source, text)
-    except MarkedYAMLError as error:
-        raise _explain(error, text) from None
-    except ReaderError as error:
-        character = chr(error.character)
-        message = f"it holds the control character {character!a}"
-        raise ParseError(message, text.index(character), "delete the character") from None
+    if not yaml_events.c_parser():
+        return _read(source, text, _parse_with_python)
+    return _read(source, text, REPARSERS.get(source.path, parse_with_c))
 
 
-def _read(source: Source, text: str) -> Parsed:
+def _read(source: Source, text: str, parse: Parse) -> Parsed:
     try:
-        if yaml_events.HAS_C_PARSER:
-            return REPARSERS.get(source.path, parse_with_c)(source, text)
-    except MarkedYAMLError as error:
-        if not any(words in f"{error.context}: {error.problem}" for words in _TOO_STRICT):
-            raise
+        return parse(source, text)
+    except yaml_events.error_class() as error:
+        from trafficlint.syntax.yaml_errors import explain, is_too_strict
+
+        if parse is _parse_with_python or not is_too_strict(error):
+            raise explain(error, text) from None
+    return _read(source, text, _parse_with_python)
+
+
+def _parse_with_python(source: Source, text: str) -> Parsed:
     return _Builder(source, text, yaml_events.python_events(text)).read()
 
 
 def parse_with_c(source: Source, text: str) -> Parsed:
     with yaml_events.c_events(text) as next_event:
         return _Builder(source, text, next_event).read()
-
-
-def _explain(error: Any, text: str) -> ParseError:
-    offset = min((error.problem_mark or error.context_mark).index, len(text))
-    problem, context = error.problem or error.context, str(error.context)
-    line_start = text.rfind("\n", 0, offset) + 1
-    line = text[line_start : offset + 1]
-    if "tab" in problem or ("\t" in line and not line.strip()):
-        return ParseError("a tab is used as indentation", offset, "indent with spaces")
-    line_above = text.rfind("\n", 0, max(line_start - 1, 0)) + 1
-    if (space := text.rfind("\xa0", line_above, offset)) >= 0:
-        return ParseError("a no-break space stands for a space", space, "type the space again")
-    if "cannot start any token" in problem:
-        help = "delete the Markdown fence" if text.startswith("```", offset) else "put it in quotes"
-        return ParseError(f"a value cannot start with {text[offset : offset + 1]}", offset, help)
-    if "simple key" in context:
-        # The parser notices only at the next word, which may be many lines further down.
-        return ParseError("a key has no colon", error.context_mark.index, "write it as key: value")
-    if "alias" in context:
-        message = "an unquoted value starts with *, which YAML reads as an alias"
-        return ParseError(message, error.context_mark.index, "put the value in quotes")
-    if "quoted scalar" in context and "escape" not in problem:
-        return ParseError("a quote is never closed", error.context_mark.index, "close the quote")
-    if "block" in context and problem.startswith(("did not find expected", "expected <block end>")):
-        message = "this does not line up with the block it is in"
-        return ParseError(message, offset, "check the indentation, and the quotes on this line")
-    if "mapping values" in problem:
-        help = "check the indentation; a value that holds ': ' needs quotes"
-        return ParseError("a key cannot start here", offset, help)
-    return ParseError(problem, offset)
 
 
 class _Builder:
