@@ -2,12 +2,14 @@
 
 import os
 import threading
+from unittest.mock import Mock
 
 import pytest
 
 from trafficlint.config import Options
 from trafficlint.engine.check.findings import untracked
 from trafficlint.engine.check.sharing import shared_scan
+from trafficlint.workspace import hint_index
 from trafficlint.workspace.opening import open_workspaces
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
@@ -100,6 +102,31 @@ def test_the_second_core_clears_its_half(repo, monkeypatch, cores, threads, file
     repo.write({**dict(maps), "a.sh": "gcloud tasks queues create q\n", "a.yaml": "a: 1\n"})
     (workspace,) = open_workspaces(["."], Options())
     assert len(shared_scan(workspace, untracked).cleared) == cleared
+
+
+FORKS = {
+    "works": os.fork,
+    "is refused": BlockingIOError,
+    "dies": lambda fork=os.fork: fork() or os._exit(1),
+}
+
+
+@pytest.mark.parametrize("outcome", FORKS)
+@pytest.mark.parametrize("names", [["s1.yaml"], ["a.yaml", "s1.yaml"]], ids=["one half", "other"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_shared_search_finds_a_neighbour_in_either_half(
+    repo, monkeypatch, outcome, names, encoding
+):
+    service = "name: web-1\nloadBalancingScheme: EXTERNAL\nprotocol: TCP\n".encode(encoding)
+    foreign = dict.fromkeys(["f1.yaml", "f2.json", "z.sh", *names], "a: 1\n")
+    repo.write({**foreign, "m.yaml": url_map(1), "s1.yaml": service})
+    monkeypatch.setattr(hint_index, "FILES_TO_SEARCH_ON_TWO_CORES", 2)
+    fork = Mock(side_effect=FORKS[outcome])
+    monkeypatch.setattr(os, "fork", fork)
+    shared, alone = outputs(repo, "m.yaml")
+    assert shared == alone
+    assert "s1.yaml" in shared.out
+    assert fork.call_count == 1
 
 
 def test_the_json_and_a_report_file_know_every_file(repo):

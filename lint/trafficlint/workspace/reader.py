@@ -269,8 +269,13 @@ class Reader:
         except (OSError, UnicodeDecodeError, limits.LimitError):
             return ()
 
-    def load(self, path: str, kind: type[Resource] | None, could_be_ours: bool) -> Document:
-        if not (kind or could_be_ours or any(dialect.insists_on(path) for dialect in DIALECTS)):
+    def load(
+        self,
+        path: str,
+        kind: type[Resource] | None,
+        is_hinted: Callable[[str], bool] = lambda path: True,
+    ) -> Document:
+        if not (kind or any(dialect.insists_on(path) for dialect in DIALECTS) or is_hinted(path)):
             return NOT_OURS
         head = self.head(path)
         syntax = sniff.syntax_of(path, head)
@@ -300,6 +305,8 @@ class Reader:
         if dialect.looks_ours:
             start = Source(path, head.decode(errors="replace"), syntax)
             could_be_ours = dialect.looks_ours(start, self.config.facts_for(path))
+        else:
+            could_be_ours = is_hinted(path)
         return refusal if kind or could_be_ours else NOT_OURS
 
 

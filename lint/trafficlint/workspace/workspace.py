@@ -17,15 +17,9 @@ from trafficlint.model.resource import Resource
 from trafficlint.sequences import grouped
 from trafficlint.source import DATA, Source, Span
 from trafficlint.wording import reason_of
+from trafficlint.workspace.hint_index import HintIndex
 from trafficlint.workspace.listing import is_repository
-from trafficlint.workspace.reader import (
-    HEAD_BYTES,
-    NotAFileError,
-    Peek,
-    Reader,
-    peek_at,
-    small_file,
-)
+from trafficlint.workspace.reader import HEAD_BYTES, NotAFileError, Reader
 from trafficlint.workspace.updates import Replacements, replaced, replacements
 
 EXCLUDED = Document(skipped="is excluded by the configuration")
@@ -53,18 +47,15 @@ class Workspace:
         self.replacements: Replacements = {}
         self._list_all = list_all
         self._owns = owns
-        self._peeked: dict[str, Peek | None] = {}
+        self._hints = HintIndex(self.reader, lambda: self.named, self._includes)
         self._documents: dict[str, Document] = {}
-        self._holders: dict[str, list[str]] = {}
-        # The text of each holder in which a name can be looked for without parsing.
-        self._literal_texts: dict[str, bytes] = {}
         # The files whose kind a script's command may decide.
         self._told_by_scripts: set[str] = set()
 
     @cached_property
     def files(self) -> list[str]:
         """The listing, with any selected file that it leaves out, such as an ignored one."""
-        return sorted({*self._list_all(), *self.selected, *self.named})
+        return sorted(dict.fromkeys([*self._list_all(), *self.selected, *self.named]))
 
     def _files_of(self, dialect: Dialect | None) -> list[str]:
         """For None, those of every dialect."""
@@ -93,25 +84,23 @@ class Workspace:
 
     def set_aside(self, foreign: set[str]) -> None:
         self.foreign = foreign
-        self._peeked |= dict.fromkeys(foreign)
+        self._hints.set_aside(foreign)
         self.narrow([path for path in self.selected if path not in foreign])
 
     def selected_data_files(self) -> list[str]:
         """Those that may be the API's own YAML or JSON."""
-        peeks = ((path, self._peek_if_readable(path)) for path in self.selected)
-        return [path for path, peek in peeks if peek and _dialect_of(path, peek).spells_out_names]
+        hinted = filter(self._hints.peek_if_readable, self.selected)
+        return [path for path in hinted if self._is_data(path)]
+
+    def _is_data(self, path: str) -> bool:
+        return self._hints.dialect_of(path).spells_out_names
 
     def forget(self, *paths: str) -> None:
         """Take note that files have changed, appeared or gone. Others are not read again."""
-        for path in paths:
-            self._documents.pop(path, None)
-            self._peeked.pop(path, None)
-        self._drop({stale for path in paths for stale in self.reader.forget(path)})
+        self._drop({*paths, *(stale for path in paths for stale in self.reader.forget(path))})
         if not all(sniff.syntax_by_name(path) in DATA for path in paths):
             self._drop(self._told_by_scripts)
-        listed = [path for path in paths if self._holders and path in self.files]
-        for kind, holders in self._holders.items():
-            holders[:] = sorted({*holders}.difference(paths).union(self._may_hold(listed, kind)))
+        self._hints.forget(paths, self.files if self._hints.holders else [])
         self.project = Project(self._search, self._import_of)
 
     def _drop(self, paths: set[str]) -> None:
@@ -123,10 +112,8 @@ class Workspace:
         buffers = ChainMap({**changed}, {**self.reader.buffers})
         other = Workspace(self.config, self._list_all, self._owns, buffers)
         other.files, other.selected, other.named = self.files, self.selected, {*self.named}
-        other._peeked, other._documents = {**self._peeked}, {**self._documents}
-        other._literal_texts = {**self._literal_texts}
-        other._told_by_scripts = {*self._told_by_scripts}
-        other._holders = {kind: [*paths] for kind, paths in self._holders.items()}
+        other._documents, other._told_by_scripts = {**self._documents}, {*self._told_by_scripts}
+        other._hints.take_over(self._hints)
         # Its reader evaluates these afresh, and resources from two evaluations must not mix.
         other._drop(self.reader.dependent_files())
         other.forget(*changed)
@@ -136,15 +123,15 @@ class Workspace:
         """Whether it is API data with resources. Any other file may depend on its neighbours."""
         if {each.path for each in self.document(path).resources} != {path}:
             return False
-        is_data = _dialect_of(path, self._peeked.get(path)).spells_out_names
-        return is_data and path not in self._told_by_scripts
+        return self._is_data(path) and path not in self._told_by_scripts
 
     def share(self, other: "Workspace") -> None:
         """Take over the unchanged files that another version of the project has read."""
         for path, document in other._documents.items():
             is_same = path not in self.reader.buffers and path not in other.reader.buffers
             if is_same and other.stands_alone(path):
-                self._documents[path], self._peeked[path] = document, other._peeked.get(path)
+                self._documents[path] = document
+                self._hints.take_file(path, other._hints)
 
     def catch_up(self, fresh: "Workspace") -> None:
         """Take the settings and listing of this project opened anew, and notice changed files."""
@@ -163,7 +150,7 @@ class Workspace:
         ]
         self.config = self.reader.config = fresh.config
         self.files, self._owns = sorted(files), fresh._owns
-        self._holders.clear()
+        self._hints.holders.clear()
         # The contexts hold on to the old settings.
         if resettled:
             self.reader.forget_contexts()
@@ -172,32 +159,6 @@ class Workspace:
 
     def _settings(self, path: str) -> object:
         return self._includes(path) and self.config.facts_for(path)
-
-    def _peek(self, path: str) -> Peek | None:
-        if path not in self._peeked:
-            self._peeked[path] = None
-            if path not in self.named and not sniff.syntax_by_name(path) and sniff.may_define(path):
-                return None
-            try:
-                self._peeked[path] = self.reader.peek(path)
-            except OSError:
-                del self._peeked[path]
-                raise
-        return self._peeked[path]
-
-    def _peek_at_small_files(self) -> None:
-        """As `_peek` does, in half the time. A large project has thousands."""
-        peeked, buffers = self._peeked, self.reader.buffers
-        for path in self.files:
-            is_due = path not in peeked and path not in buffers and sniff.syntax_by_name(path)
-            if is_due and (content := small_file(path)) is not None:
-                peeked[path] = peek_at(content)
-
-    def _peek_if_readable(self, path: str) -> Peek | None:
-        try:
-            return self._peek(path)
-        except OSError:
-            return None
 
     def document(self, path: str) -> Document:
         if path not in self._documents:
@@ -210,7 +171,7 @@ class Workspace:
 
     def handler_files(self) -> list[str]:
         """The selected files that may define one, judged by their bytes."""
-        paths = [*self._may_hold(self.selected, HANDLER)]
+        paths = [*self._hints.may_hold(self.selected, HANDLER)]
         peers = (self.candidates(KINDS[peer]) for peer in READ_KINDS[HANDLER].peers)
         return paths if paths and any(peers) else []
 
@@ -223,7 +184,7 @@ class Workspace:
         kind = self.config.options.kind
         forced = KINDS[kind] if kind and path in self.named else None
         try:
-            document = self.reader.load(path, forced, self._could_be_ours(path))
+            document = self.reader.load(path, forced, self._is_hinted)
             if document is NOT_OURS:
                 document = self.reader.load_readers(path)
             elif not forced:
@@ -236,15 +197,15 @@ class Workspace:
         """A file that fits two kinds is of the one that a script imports it as."""
         if len(document.resources) != 1 or not (other := _other_kind(document.resources[0])):
             return document
-        if not _dialect_of(path, self._peek(path)).spells_out_names:
+        if not self._is_data(path):
             return document
         self._told_by_scripts.add(path)
         if any(each.kind is other for each in self._imports(path, other)):
-            return self.reader.load(path, other, could_be_ours=True)
+            return self.reader.load(path, other)
         return document
 
-    def _could_be_ours(self, path: str) -> bool:
-        if self._peek(path) is not None:
+    def _is_hinted(self, path: str) -> bool:
+        if self._hints.peek(path) is not None:
             return True
         is_read = path in self.named or sniff.syntax_by_name(path)
         head = self.reader.head(path) if is_read else b""
@@ -296,25 +257,11 @@ class Workspace:
         """Those of one file, in the scripts that mention a kind."""
 
         def by_path() -> dict[str, list[Import]]:
-            paths = self.candidates(kind)
-            scripts = [p for p in paths if _dialect_of(p, self._peeked.get(p)).has_commands]
+            scripts = [p for p in self.candidates(kind) if self._hints.dialect_of(p).has_commands]
             imports = (each for path in scripts for each in self.document(path).imports)
             return grouped((each.path, each) for each in imports)
 
         return self.project.remember((Import, kind), by_path).get(imported, [])
-
-    def _may_hold(self, paths: list[str], kind: str) -> Iterator[str]:
-        forced = self.named if self.config.options.kind == kind else ()
-        for path in paths:
-            try:
-                peek = self._peeked[path] if path in self._peeked else self._peek(path)
-            except OSError:
-                self._peeked[path] = peek = None
-            if path in forced or (peek and kind in peek.kinds and self._includes(path)):
-                self._literal_texts.pop(path, None)
-                if peek and self._spells_out_names(path, peek):
-                    self._literal_texts[path] = peek.text
-                yield path
 
     def is_input(self, path: str) -> bool:
         """Whether this file exists and is one that a run depends on, under any of its names."""
@@ -334,34 +281,25 @@ class Workspace:
 
     def candidates(self, kind: type[Resource]) -> list[str]:
         """The project's files whose bytes suggest that they define this kind."""
-        if self.is_short_lived and not self._holders:
-            self._peek_at_small_files()
-        if kind.kind not in self._holders:
-            self._holders[kind.kind] = [*self._may_hold(self.files, kind.kind)]
-        return self._holders[kind.kind]
+        holders = self._hints.holders
+        if self.is_short_lived and not holders:
+            self._hints.peek_at_small_files(self.files)
+        if kind.kind not in holders:
+            holders[kind.kind] = [*self._hints.may_hold(self.files, kind.kind)]
+        return holders[kind.kind]
 
     def _search(self, kind: type[Resource], name: str | None) -> list[Resource]:
         paths = self.candidates(kind)
         if name is not None:
-            word, texts = name.encode(), self._literal_texts
-            paths = [p for p in paths if p in self._documents or word in texts.get(p, word)]
+            word = name.encode()
+            paths = [p for p in paths if p in self._documents or self._hints.may_name(p, word)]
         if kind.kind == HANDLER:
             return self._handlers_in(paths)
         return [*dict.fromkeys(r for path in paths for r in self.document(path).resources)]
 
-    def _spells_out_names(self, path: str, peek: Peek) -> bool:
-        # --var builds names that the text does not spell out.
-        has_variables = bool(self.config.facts_for(path).variables)
-        return _dialect_of(path, peek).spells_out_names and not has_variables
-
 
 def _other_kind(resource: Resource) -> type[Resource] | None:
     return KINDS[resource.other_kind] if resource.other_kind else None
-
-
-def _dialect_of(path: str, peek: Peek | None) -> Dialect:
-    head = peek.text[:HEAD_BYTES] if peek else b""
-    return sniff.dialect_of(path, sniff.syntax_of(path, head), head)
 
 
 def _unopened(path: str, error: OSError, *, is_named: bool) -> Document:

@@ -151,7 +151,7 @@ def _with_unrecognised(side: Side, other: Side) -> Side:
         (workspace, path), resource = side.foreign[place], known[place]
         # A queue.yaml that lists no queue is valid, and its deploy pauses them all.
         if isinstance(resource, QueueFile):
-            document = workspace.reader.load(path, QueueFile, could_be_ours=True)
+            document = workspace.reader.load(path, QueueFile)
             if document.resources and not document.findings:
                 side.items.extend(Item(r, workspace.project, place) for r in document.resources)
                 side.flaws.pop(place, None)

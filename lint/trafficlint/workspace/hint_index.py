@@ -1,0 +1,112 @@
+"""Which of a project's files may define which kind, judged by their bytes alone."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
+
+from trafficlint.dialects import sniff
+from trafficlint.dialects.dialect import Dialect
+from trafficlint.workspace.reader import HEAD_BYTES, Peek, Reader, peek_at, small_file
+
+# With fewer, a fork costs more than it saves.
+FILES_TO_SEARCH_ON_TWO_CORES = 1000
+
+
+class HintIndex:
+    def __init__(
+        self, reader: Reader, named: Callable[[], set[str]], includes: Callable[[str], bool]
+    ) -> None:
+        self._reader = reader
+        self._named = named
+        self._includes = includes
+        self._peeked: dict[str, Peek | None] = {}
+        # By kind, the project's files that may define it.
+        self.holders: dict[str, list[str]] = {}
+        # The text of each holder in which a name can be looked for without parsing.
+        self._literal_texts: dict[str, bytes] = {}
+
+    def take_over(self, other: "HintIndex") -> None:
+        self._peeked, self._literal_texts = {**other._peeked}, {**other._literal_texts}
+        self.holders = {kind: [*paths] for kind, paths in other.holders.items()}
+
+    def take_file(self, path: str, other: "HintIndex") -> None:
+        self._peeked[path] = other.peek_if_readable(path)
+
+    def forget(self, paths: Iterable[str], files: list[str]) -> None:
+        """`files` are the project's, after the change."""
+        changed = {*paths}
+        for path in changed:
+            self._peeked.pop(path, None)
+        listed = [path for path in changed if path in files]
+        for kind, holders in self.holders.items():
+            holders[:] = sorted(({*holders} - changed).union(self.may_hold(listed, kind)))
+
+    def set_aside(self, paths: Iterable[str]) -> None:
+        """Take note that these have no hint."""
+        self._peeked.update(dict.fromkeys(paths))
+
+    def peek(self, path: str) -> Peek | None:
+        """None if the file cannot define a resource. Raises OSError if it cannot be read."""
+        if path not in self._peeked:
+            is_read = path in self._named() or sniff.syntax_by_name(path)
+            is_unread_form = not is_read and sniff.may_define(path)
+            self._peeked[path] = None if is_unread_form else self._reader.peek(path)
+        return self._peeked[path]
+
+    def peek_if_readable(self, path: str) -> Peek | None:
+        try:
+            return self.peek(path)
+        except OSError:
+            return None
+
+    def peek_at_small_files(self, files: list[str]) -> None:
+        """As `peek` does, in a fraction of the time. A large project has thousands."""
+        peeked, buffers = self._peeked, self._reader.buffers
+        due = [path for path in files if path not in peeked and path not in buffers]
+        if len(due) < FILES_TO_SEARCH_ON_TWO_CORES or not self._share(due):
+            self._peek_at_each(due)
+
+    def _share(self, paths: list[str]) -> bool:
+        """False without a second core. That only names the files of its half which have no hint."""
+        from trafficlint.forking import can_fork, forked
+
+        if not can_fork():
+            return False
+        ours, theirs = paths[::2], paths[1::2]
+
+        def clear() -> bytes:
+            self._peek_at_each(theirs)
+            return bytes(self._peeked.get(path, True) is None for path in theirs)
+
+        with forked(clear) as answer:
+            self._peek_at_each(ours)
+            self.set_aside(compress(theirs, answer()))
+            self._peek_at_each([path for path in theirs if path not in self._peeked])
+        return True
+
+    def _peek_at_each(self, paths: list[str]) -> None:
+        for path in filter(sniff.syntax_by_name, paths):
+            if (content := small_file(path)) is not None:
+                self._peeked[path] = peek_at(content)
+
+    def dialect_of(self, path: str) -> Dialect:
+        peek = self.peek_if_readable(path)
+        head = peek.text[:HEAD_BYTES] if peek else b""
+        return sniff.dialect_of(path, sniff.syntax_of(path, head), head)
+
+    def may_hold(self, paths: list[str], kind: str) -> Iterator[str]:
+        config = self._reader.config
+        forced = self._named() if config.options.kind == kind else ()
+        for path in paths:
+            if path not in self._peeked:
+                self._peeked[path] = self.peek_if_readable(path)
+            peek = self._peeked[path]
+            if path in forced or (peek and kind in peek.kinds and self._includes(path)):
+                self._literal_texts.pop(path, None)
+                # --var builds names that the text does not spell out.
+                is_literal = self.dialect_of(path).spells_out_names
+                if peek and is_literal and not config.facts_for(path).variables:
+                    self._literal_texts[path] = peek.text
+                yield path
+
+    def may_name(self, holder: str, name: bytes) -> bool:
+        return name in self._literal_texts.get(holder, name)
