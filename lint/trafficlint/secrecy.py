@@ -149,7 +149,9 @@ def shown_sample(name: str, value: str) -> str:
 def _regions(lowered: str) -> list[Range]:
     """The whole lines within reach of a clue."""
     regions: list[Range] = []
-    clues = (m.start() for word in _CLUES if word in lowered for m in re.finditer(word, lowered))
+    # Terraform is full of `each.key`, and no pattern needs a `key` that follows a dot.
+    text = lowered.replace(".key", "....")
+    clues = (m.start() for word in _CLUES if word in text for m in re.finditer(word, text))
     for at in sorted(clues):
         if regions and at + _REACH < regions[-1][1]:
             continue

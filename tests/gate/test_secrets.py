@@ -209,6 +209,8 @@ FAR = "# " + "-" * 300 + "\n"
         "{name: x-auth}, {name: x-team, value: checkout}",
         "{value: «abcdef», name: x-auth}",
         "token=«abc» and=plain",
+        "${each.key}?key=«abcdef»",
+        "{headers.key: x-auth, value: «abcdef»}",
         "password='«https://u:p4ss@a.test/?token=abc d»' end",
     ],
 )
