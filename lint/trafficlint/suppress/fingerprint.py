@@ -4,7 +4,6 @@ Baselines store the result, so any change here needs a new version of their form
 """
 
 import re
-from hashlib import sha256
 
 from trafficlint.finding import Finding
 from trafficlint.secrecy import HIDDEN, masked_span
@@ -16,6 +15,9 @@ _REACH = 200
 
 
 def stable_hash(*parts: object) -> str:
+    # It loads OpenSSL, which a run with no findings is spared.
+    from hashlib import sha256
+
     return sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:32]
 
 

@@ -1,8 +1,7 @@
 """Write users' files, changing nothing but what was meant."""
 
 import os
-import shutil
-import uuid
+import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -18,7 +17,7 @@ def save(path: str, content: bytes, *, replacing: bytes | None = None) -> None:
     With `replacing`, the file must still hold those bytes at the last moment.
     """
     target = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(target), f".trafficlint-{uuid.uuid4().hex}.tmp")
+    draft = os.path.join(os.path.dirname(target), f".trafficlint-{os.urandom(16).hex()}.tmp")
     exists = os.path.exists(target)
     try:
         if exists and not os.access(target, os.W_OK):
@@ -29,7 +28,7 @@ def save(path: str, content: bytes, *, replacing: bytes | None = None) -> None:
                 # Windows has no chown, and elsewhere only root may give a file away.
                 with suppress(AttributeError, PermissionError):
                     os.chown(draft, status.st_uid, status.st_gid)
-                shutil.copymode(target, draft)
+                os.chmod(draft, stat.S_IMODE(status.st_mode))
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
