@@ -19,7 +19,7 @@ def _meant_key(key: str, shape: Shape) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _home_below(key: str, shape: Shape) -> tuple[str, ...] | None:
-    homes = (path for path, inner in shape.descendants() if key in inner.fields | inner.aliases)
+    homes = (path for path, inner in shape.descendants() if key in inner.spellings)
     return next(homes, None)
 
 

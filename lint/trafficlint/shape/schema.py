@@ -44,6 +44,10 @@ class Shape:
         ]
 
     @cached_property
+    def spellings(self) -> set[str]:
+        return self.fields.keys() | self.aliases.keys()
+
+    @cached_property
     def snake_case_names(self) -> dict[str, str]:
         return {snake_case(name): name for name in self.fields}
 
@@ -75,7 +79,7 @@ class Schema:
             self._definitions[name] = Shape(self.document["definitions"][name], self)
         return self._definitions[name]
 
-    @property
+    @cached_property
     def date(self) -> str | None:
         """When Google published what this schema was generated from. None for our own."""
         revision = max(self.document.get("x-revisions", {}).values(), default=None)

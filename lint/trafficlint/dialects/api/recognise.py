@@ -39,7 +39,11 @@ KEYS = {
     for kind in KINDS.values()
 }
 TELLING = {bare_key(key) for kind in KINDS.values() for key in kind.signature.telling.split()}
-_LOOKALIKES = [[{*keys.split()} for keys in kind.signature.lookalike] for kind in KINDS.values()]
+_LOOKALIKES = [
+    [{*keys.split()} for keys in kind.signature.lookalike]
+    for kind in KINDS.values()
+    if any(kind.signature.lookalike)
+]
 _QUEUE_YAML_TOP = {"queue", "total_storage_limit", "resume_paused_queues", "application"}
 QUEUE_YAML_OWN = {"bucket_size", "retry_parameters", "max_concurrent_requests"}
 # Keys of the Network Services and Network Security APIs, backend buckets and Cloud Scheduler.
@@ -167,7 +171,7 @@ def is_a_neighbour(node: Node) -> bool:
 
 
 def known_share(node: Node, shape: Shape) -> float:
-    known = shape.fields.keys() | shape.aliases.keys()
+    known = shape.spellings
     strange = [key for key in node.fields if key not in known]
     if len(strange) <= 3:
         strange = [key for key in strange if not closest(key, known)]
