@@ -1,20 +1,25 @@
 """Give work to a second core."""
 
+import marshal
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, BinaryIO
 
 
 def can_fork() -> bool:
     """Only on Linux, and with one thread, is a fork safe without an exec."""
+
     cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
     return len(cores) > 1 and threading.active_count() == 1
 
 
-@contextmanager
-def forked(work: Callable[[], bytes]) -> Iterator[Callable[[], bytes]]:
-    """Gives the function that waits for the answer. That is empty or cut short if `work` fails."""
+def forked(work: Callable[[], Iterable[object]]) -> Iterator[Any]:
+    """Start `work` in another process, and give its answers, which must be of built-in types.
+
+    If that process fails, the answers end early.
+    """
     reading, writing = os.pipe()
     try:
         child = os.fork()
@@ -23,16 +28,29 @@ def forked(work: Callable[[], bytes]) -> Iterator[Callable[[], bytes]]:
     if child == 0:
         try:
             os.close(reading)
-            with open(writing, "wb") as pipe:
-                pipe.write(work())
+            _answer(work, writing)
         finally:
             os._exit(0)
     os.close(writing)
-    try:
-        with open(reading, "rb") as pipe_end:
-            yield pipe_end.read
-    finally:
-        # With SIGCHLD ignored, the system has reaped it.
-        with suppress(ChildProcessError):
-            if child:
-                os.waitpid(child, 0)
+    return _answers(os.fdopen(reading, "rb"), child)
+
+
+def _answer(work: Callable[[], Iterable[object]], descriptor: int) -> None:
+    # Whoever reads our output would otherwise wait for this process too.
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    with open(descriptor, "wb") as pipe:
+        for answer in work():
+            # As one string of bytes, since `load` reads each value with a call of its own.
+            marshal.dump(marshal.dumps(answer), pipe)
+            pipe.flush()
+
+
+def _answers(pipe: BinaryIO, child: int | None) -> Iterator[Any]:
+    with pipe, suppress(EOFError):
+        while True:
+            yield marshal.loads(marshal.load(pipe))
+    # With SIGCHLD ignored, the system has reaped it.
+    with suppress(ChildProcessError):
+        if child:
+            os.waitpid(child, 0)

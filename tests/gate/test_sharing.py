@@ -1,6 +1,8 @@
 """A check that is shared with a second core says exactly what one core would."""
 
 import os
+import subprocess
+import sys
 import threading
 from unittest.mock import Mock
 
@@ -9,12 +11,13 @@ import pytest
 from trafficlint.config import Options
 from trafficlint.engine.check.findings import untracked
 from trafficlint.engine.check.sharing import shared_scan
-from trafficlint.workspace import hint_index
+from trafficlint.workspace import opening
 from trafficlint.workspace.opening import open_workspaces
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
 
 SERVICES = "projects/p/global/backendServices"
+TCP_SERVICE = "name: web-1\nloadBalancingScheme: EXTERNAL\nprotocol: TCP\n"
 WAIVER = "  # trafficlint: ignore[unknown-path-matcher] on its way"
 
 
@@ -34,7 +37,7 @@ CHANGES = {
     "an unused waiver": {"m70.yaml": url_map(70, "main", WAIVER)},
     "a broken file": {"m70.yaml": url_map(70) + "tests: [\n"},
     "a placeholder": {"m70.yaml": url_map(70, "${MATCHER}")},
-    "across halves": {"z.yaml": "name: web-1\nloadBalancingScheme: EXTERNAL\nprotocol: TCP\n"},
+    "across halves": {"z.yaml": TCP_SERVICE},
     "a file that is not ours": {"m70.yaml": "defaultService: {cpu: 1}\nreplicas: 2\n"},
     "a file that Terraform reads": {
         "m70.yaml": "hostRules: 5\nqueue: a_b\n",
@@ -111,22 +114,35 @@ FORKS = {
 }
 
 
+@pytest.fixture
+def large_repo(repo, monkeypatch):
+    """Each file counts for thousands."""
+    monkeypatch.setattr(opening, "LARGE_INDEX_BYTES", 1)
+    repo.write({"f1.yaml": "a: 1\n", "f2.json": "{}", "m.yaml": url_map(1), "z.sh": "make\n"})
+    for command in (["init", "--quiet"], ["add", "."]):
+        subprocess.run(["git", *command], check=True)
+    return repo
+
+
 @pytest.mark.parametrize("outcome", FORKS)
-@pytest.mark.parametrize("names", [["s1.yaml"], ["a.yaml", "s1.yaml"]], ids=["one half", "other"])
+@pytest.mark.parametrize("others", [[], ["a.yaml"]], ids=["one half", "the other"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_shared_search_finds_a_neighbour_in_either_half(
-    repo, monkeypatch, outcome, names, encoding
-):
-    service = "name: web-1\nloadBalancingScheme: EXTERNAL\nprotocol: TCP\n".encode(encoding)
-    foreign = dict.fromkeys(["f1.yaml", "f2.json", "z.sh", *names], "a: 1\n")
-    repo.write({**foreign, "m.yaml": url_map(1), "s1.yaml": service})
-    monkeypatch.setattr(hint_index, "FILES_TO_SEARCH_ON_TWO_CORES", 2)
-    fork = Mock(side_effect=FORKS[outcome])
-    monkeypatch.setattr(os, "fork", fork)
-    shared, alone = outputs(repo, "m.yaml")
+def test_a_shared_search_finds_a_neighbour(large_repo, monkeypatch, outcome, others, encoding):
+    large_repo.write({**dict.fromkeys(others, "a: 1\n"), "s.yaml": TCP_SERVICE.encode(encoding)})
+    monkeypatch.setattr(os, "fork", fork := Mock(side_effect=FORKS[outcome]))
+    shared, alone = outputs(large_repo, "m.yaml")
     assert shared == alone
-    assert "s1.yaml" in shared.out
+    assert "s.yaml" in shared.out
     assert fork.call_count == 1
+
+
+@pytest.mark.parametrize("others", [[], ["a.yaml"]], ids=["one half", "the other"])
+def test_a_shared_search_takes_standard_input_over_the_disk(large_repo, monkeypatch, others):
+    large_repo.write({**dict.fromkeys(others, "a: 1\n"), "s.yaml": "a: 1\n"})
+    monkeypatch.setattr(sys, "stdin", Mock(**{"buffer.read.return_value": TCP_SERVICE.encode()}))
+    shared, alone = outputs(large_repo, "--stdin-filename", "s.yaml")
+    assert shared == alone
+    assert "m.yaml" in shared.out
 
 
 def test_the_json_and_a_report_file_know_every_file(repo):

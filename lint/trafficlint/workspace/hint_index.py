@@ -1,14 +1,10 @@
 """Which of a project's files may define which kind, judged by their bytes alone."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import compress
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from trafficlint.dialects import sniff
 from trafficlint.dialects.dialect import Dialect
 from trafficlint.workspace.reader import HEAD_BYTES, Peek, Reader, peek_at, small_file
-
-# With fewer, a fork costs more than it saves.
-FILES_TO_SEARCH_ON_TWO_CORES = 1000
 
 
 class HintIndex:
@@ -40,9 +36,9 @@ class HintIndex:
         for kind, holders in self.holders.items():
             holders[:] = sorted(({*holders} - changed).union(self.may_hold(listed, kind)))
 
-    def set_aside(self, paths: Iterable[str]) -> None:
-        """Take note that these have no hint."""
-        self._peeked.update(dict.fromkeys(paths))
+    def learn(self, peeks: Mapping[str, Peek | None]) -> None:
+        """Take note of what the files on disk were found to hold."""
+        self._peeked.update((path, peeks[path]) for path in self._unseen_on_disk(peeks))
 
     def peek(self, path: str) -> Peek | None:
         """None if the file cannot define a resource. Raises OSError if it cannot be read."""
@@ -60,33 +56,11 @@ class HintIndex:
 
     def peek_at_small_files(self, files: list[str]) -> None:
         """As `peek` does, in a fraction of the time. A large project has thousands."""
+        self._peeked.update(peek_at_each(self._unseen_on_disk(files)))
+
+    def _unseen_on_disk(self, paths: Iterable[str]) -> list[str]:
         peeked, buffers = self._peeked, self._reader.buffers
-        due = [path for path in files if path not in peeked and path not in buffers]
-        if len(due) < FILES_TO_SEARCH_ON_TWO_CORES or not self._share(due):
-            self._peek_at_each(due)
-
-    def _share(self, paths: list[str]) -> bool:
-        """False without a second core. That only names the files of its half which have no hint."""
-        from trafficlint.forking import can_fork, forked
-
-        if not can_fork():
-            return False
-        ours, theirs = paths[::2], paths[1::2]
-
-        def clear() -> bytes:
-            self._peek_at_each(theirs)
-            return bytes(self._peeked.get(path, True) is None for path in theirs)
-
-        with forked(clear) as answer:
-            self._peek_at_each(ours)
-            self.set_aside(compress(theirs, answer()))
-            self._peek_at_each([path for path in theirs if path not in self._peeked])
-        return True
-
-    def _peek_at_each(self, paths: list[str]) -> None:
-        for path in filter(sniff.syntax_by_name, paths):
-            if (content := small_file(path)) is not None:
-                self._peeked[path] = peek_at(content)
+        return [path for path in paths if path not in peeked and path not in buffers]
 
     def dialect_of(self, path: str) -> Dialect:
         peek = self.peek_if_readable(path)
@@ -110,3 +84,10 @@ class HintIndex:
 
     def may_name(self, holder: str, name: bytes) -> bool:
         return name in self._literal_texts.get(holder, name)
+
+
+def peek_at_each(paths: Iterable[str]) -> Iterator[tuple[str, Peek | None]]:
+    """Those that need a closer look are left out."""
+    for path in filter(sniff.syntax_by_name, paths):
+        if (content := small_file(path)) is not None:
+            yield path, peek_at(content)

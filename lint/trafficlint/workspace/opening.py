@@ -13,9 +13,12 @@ from trafficlint.source import display_path
 from trafficlint.workspace.listing import files_beside, is_repository, list_files, start_listing
 from trafficlint.workspace.workspace import Workspace
 
+Listing = Callable[[], list[str]]
 NO_BUFFERS: Mapping[str, bytes] = MappingProxyType({})
 # With fewer, compiling every hint at once costs more than it saves.
 _FILES_TO_SIFT = 100
+# git's index for about 2,000 files. With fewer, a second process costs more than it saves.
+LARGE_INDEX_BYTES = 200_000
 
 
 def open_workspaces(
@@ -28,7 +31,7 @@ def open_workspaces(
 ) -> list[Workspace]:
     """A project is the folder of the nearest config file, else the git root, else the paths.
 
-    With `list_ahead`, git lists each project while the named files are parsed.
+    With `list_ahead`, each project is listed while the named files are parsed.
     With `short_lived`, they serve one command, and a large folder's foreign files are set aside.
     """
 
@@ -53,15 +56,15 @@ def open_workspaces(
 
     @cache
     def workspace_at(root: str | None) -> Workspace:
-        list_all: Callable[[], list[str]] = loose_files
-        if root:
-            list_all = start_listing(root) if list_ahead and not folders else partial(listing, root)
-        return Workspace(
+        new_workspace = partial(
+            Workspace,
             Config(root, options),
-            list_all,
-            lambda path: root_of(os.path.dirname(path)) == root,
-            buffers,
+            owns=lambda path: root_of(os.path.dirname(path)) == root,
+            buffers=buffers,
         )
+        if root and list_ahead and not folders:
+            return _listed_ahead(root, new_workspace)
+        return new_workspace(partial(listing, root) if root else loose_files)
 
     selections: dict[Workspace, dict[str, None]] = {}
     for path in given:
@@ -84,3 +87,17 @@ def open_workspaces(
 
             set_aside_foreign_files(workspace)
     return [*selections]
+
+
+def _listed_ahead(root: str, new_workspace: Callable[[Listing], Workspace]) -> Workspace:
+    index = os.path.join(root, ".git", "index")
+    if os.path.isfile(index) and os.path.getsize(index) >= LARGE_INDEX_BYTES:
+        from trafficlint.forking import can_fork
+        from trafficlint.workspace.search_ahead import SearchAhead
+
+        if can_fork():
+            ahead = SearchAhead(root)
+            workspace = new_workspace(lambda: ahead.files)
+            workspace.finish_search = ahead.finish
+            return workspace
+    return new_workspace(start_listing(root))

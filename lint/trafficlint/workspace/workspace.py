@@ -42,6 +42,8 @@ class Workspace:
         self.foreign: set[str] = set()
         # Whether it serves one command, so that no change to a file has to be noticed.
         self.is_short_lived = False
+        # Takes in what another process has learnt of the files.
+        self.finish_search: Callable[[HintIndex], None] = lambda hints: None
         self.reader = Reader(config, buffers, self._files_of, self._is_named)
         self.project = Project(self._search, self._import_of)
         self.replacements: Replacements = {}
@@ -84,7 +86,7 @@ class Workspace:
 
     def set_aside(self, foreign: set[str]) -> None:
         self.foreign = foreign
-        self._hints.set_aside(foreign)
+        self._hints.learn(dict.fromkeys(foreign))
         self.narrow([path for path in self.selected if path not in foreign])
 
     def selected_data_files(self) -> list[str]:
@@ -283,6 +285,7 @@ class Workspace:
         """The project's files whose bytes suggest that they define this kind."""
         holders = self._hints.holders
         if self.is_short_lived and not holders:
+            self.finish_search(self._hints)
             self._hints.peek_at_small_files(self.files)
         if kind.kind not in holders:
             holders[kind.kind] = [*self._hints.may_hold(self.files, kind.kind)]

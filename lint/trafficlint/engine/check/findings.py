@@ -21,7 +21,6 @@ from trafficlint.model.project import Project, per_project
 from trafficlint.model.resource import Resource
 from trafficlint.rule_ids import RuleId
 from trafficlint.secrecy import discreet
-from trafficlint.syntax.placeholders import guide_placeholders
 from trafficlint.workspace.workspace import Workspace
 
 _LONGEST_WORD = 80
@@ -72,6 +71,9 @@ def _raw_findings(workspace: Workspace, track: Track) -> Iterator[Found]:
     for path in track(workspace.selected, "Reading"):
         yield from workspace.document(path).findings
     resources = dict.fromkeys(workspace.resources())
+    # Imported now, since the project may still be being listed.
+    for resource in resources:
+        rules_for(resource.kind)
     for document in map(workspace.document, other_environments(workspace)):
         yield from document.findings
         resources |= dict.fromkeys(document.resources)
@@ -115,6 +117,8 @@ def findings_about(resource: Resource, project: Project) -> list[Finding]:
 
 def _as_unfilled(finding: Finding, resource: Resource | None) -> Finding:
     """A value that is refused for being Google's placeholder needs filling, not mending."""
+    from trafficlint.syntax.placeholders import guide_placeholders
+
     source, start, _ = finding.span
     is_syntax = finding.rule == RuleId.SYNTAX_ERROR
     text = source.text[start : start + _LONGEST_WORD] if is_syntax else finding.span.text

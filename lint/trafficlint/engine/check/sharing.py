@@ -5,8 +5,6 @@ there is nothing to say. The others are checked again here, so each finding, wai
 from one ordinary scan. If the other process fails, it has cleared nothing.
 """
 
-import pickle
-
 from trafficlint.engine.check.coverage import gaps_in
 from trafficlint.engine.check.findings import Cleared, Scan, Track, scan
 from trafficlint.engine.check.report import FILES_TO_SHARE, Review
@@ -22,22 +20,14 @@ def shared_scan(workspace: Workspace, track: Track) -> Scan:
     if len(data_files) < FILES_TO_SHARE:
         return scan(workspace, track)
     everything, theirs = workspace.selected, data_files[len(data_files) // 2 :]
-    with forked(lambda: pickle.dumps(_clear(workspace, theirs))) as answer:
-        workspace.narrow(sorted({*everything}.difference(theirs)))
-        scanned = scan(workspace, track)
-        cleared = _unpickled(answer())
+    answers = forked(lambda: [_clear(workspace, theirs)])
+    workspace.narrow(sorted({*everything}.difference(theirs)))
+    scanned = scan(workspace, track)
+    cleared = {path: gaps for answer in answers for path, gaps in answer.items()}
     if len(cleared) < len(theirs):
         workspace.narrow([path for path in everything if path not in cleared])
         scanned = scan(workspace, track)
     return scanned._replace(cleared=cleared)
-
-
-def _unpickled(answer: bytes) -> Cleared:
-    try:
-        cleared: Cleared = pickle.loads(answer)
-    except (EOFError, pickle.UnpicklingError):
-        return {}
-    return cleared
 
 
 def _clear(workspace: Workspace, paths: list[str]) -> Cleared:
