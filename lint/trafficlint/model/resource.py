@@ -248,8 +248,9 @@ class ComputeResource(Resource):
                 location = place.name if isinstance(place.name, str) else None
                 written = Reference(project=place.project, scope=f"{key}s", location=location)
                 identity = identity.completed_by(written)
-        collection = self.api_kinds().get(node["kind"].text or "")
-        return identity.completed_by(Reference(collection=collection))
+        if declared := node["kind"].text:
+            identity = identity.completed_by(Reference(collection=self.api_kinds().get(declared)))
+        return identity
 
     @classmethod
     def api_kinds(cls) -> dict[str, str]:

@@ -6,7 +6,6 @@ The router, the analysis and the output see nothing else.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
-from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -140,6 +139,8 @@ class Table(ABC):
 
     def with_hosts(self, hosts: Sequence[Host]) -> Self:
         """The same routes behind other hosts."""
+        from copy import copy
+
         twin = copy(self)
         twin._set_hosts(hosts)
         return twin

@@ -80,7 +80,8 @@ def _pattern(variables: Mapping[str, str]) -> str:
 def find_pieces(source: Source, variables: Mapping[str, str]) -> list[Piece] | None:
     """The text cut at its placeholders, or None if it has none."""
     text, done = source.text, 0
-    if not (variables or any(_has(opening, text) for opening in ("$", "{{", "<", "_"))):
+    has_opening = any(_has(opening, text) for opening in ("$", "{{", "<"))
+    if not (variables or has_opening or ("_" in text and re.search("_[A-Z]", text))):
         return None
     pieces: list[Piece] = []
     for match in re.finditer(_pattern(variables), text, re.ASCII):

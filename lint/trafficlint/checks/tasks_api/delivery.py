@@ -1,7 +1,6 @@
 """Requests that Cloud Tasks sends as asked, and that the handler then turns away."""
 
 import re
-from binascii import a2b_base64
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -148,6 +147,8 @@ def token_audience(resource: Queue | Task, project: Project) -> Iterator[Finding
 
 @rule(Task)
 def untyped_json_body(task: Task, project: Project) -> Iterator[Finding]:
+    from binascii import a2b_base64
+
     body = task.request["body"]
     # Twelve characters of base64 hold the first nine bytes.
     start = (body.text or "")[:12].replace("-", "+").replace("_", "/").rstrip("=")

@@ -127,8 +127,8 @@ def load_text(
     if not resources:
         return _unrecognised(source, pieces, origin, documents)
     findings = [(finding, None) for finding in syntax_findings(parsed)]
-    is_alone = documents == [resources[0][1]]
-    unplaced = [] if is_alone else _strays(documents, resources)
+    is_all_recognised = documents == [node for _, node in resources]
+    unplaced = [] if is_all_recognised else _strays(documents, resources)
     built = [build(resource_kind, node, origin) for resource_kind, node in resources] + unplaced
     return combine([*built, Document(findings=findings, unknowns=parsed.unknowns)])
 

@@ -40,13 +40,10 @@ def _is_plan(path: str, syntax: Syntax, head: bytes) -> bool:
 
 
 def _hint(kind: type[Resource]) -> str:
-    return "|".join(each.name for each in kind.terraform_types)
-
-
-def _hint_in_source(kind: type[Resource]) -> str:
     """A registry or git module may define any kind, and its own files are not listed."""
     calls = rf'source[ \t]*=[ \t]*"{REMOTE_SOURCE}|"module"\s*:[\s\[]*\{{'
-    return _hint(kind) and f"{_hint(kind)}|{calls}"
+    types = "|".join(each.name for each in kind.terraform_types)
+    return types and f"{types}|{calls}"
 
 
 def _is_terraform(path: str) -> bool:
@@ -111,7 +108,7 @@ DIALECT = Dialect(
     "Terraform",
     files=_FILES,
     claims=lambda path, syntax, head: _is_terraform(path),
-    hint=_hint_in_source,
+    hint=_hint,
     # A local module, or a Terragrunt unit's, whose folder may be a submodule.
     lead_hint=r"""source"?\s*[=:]\s*(?:"[.$/]|\w+[.(])""",
     load=lambda source, context, kind: context.keep(_modules).load(source.path),
