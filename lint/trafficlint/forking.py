@@ -15,7 +15,7 @@ def can_fork() -> bool:
     return len(cores) > 1 and threading.active_count() == 1
 
 
-def forked(work: Callable[[], Iterable[object]]) -> Iterator[Any]:
+def forked(work: Callable[[], Iterable[Any]]) -> Iterator[Any]:
     """Start `work` in another process, and give its answers, which must be of built-in types.
 
     If that process fails, the answers end early.
@@ -35,7 +35,7 @@ def forked(work: Callable[[], Iterable[object]]) -> Iterator[Any]:
     return _answers(os.fdopen(reading, "rb"), child)
 
 
-def _answer(work: Callable[[], Iterable[object]], descriptor: int) -> None:
+def _answer(work: Callable[[], Iterable[Any]], descriptor: int) -> None:
     # Whoever reads our output would otherwise wait for this process too.
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

@@ -1,29 +1,36 @@
-"""Import a library's binary without the Python modules that it asks for and a run seldom needs."""
+"""Import a library without the modules that it asks for and a run seldom needs."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 
-class _Deferred(ModuleType):
-    """Stands for a module, which is imported when something of it is called."""
-
+class _StandIn(ModuleType):
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("__"):
             raise AttributeError(name)
-        return lambda *arguments: getattr(import_module(self.__name__), name)(*arguments)
+
+        def call(*arguments: object, **keywords: object) -> Any:
+            return getattr(import_module(self.__name__), name)(*arguments, **keywords)
+
+        return call
 
 
-def import_without(library: str, modules: Iterable[str], **substitutes: object) -> ModuleType:
-    """`substitutes` are for the names that the library calls while it is being imported."""
-    deferred = {name: _Deferred(name) for name in modules if name not in sys.modules}
-    for module in deferred.values():
-        vars(module).update(substitutes)
-    sys.modules.update(deferred)
+@contextmanager
+def deferred(*modules: str, **substitutes: object) -> Iterator[None]:
+    """What imports these meanwhile gets stand-ins, which import them when a name is called.
+
+    `substitutes` are for the names that are called at once.
+    """
+    stand_ins = {name: _StandIn(name) for name in modules if name not in sys.modules}
+    for stand_in in stand_ins.values():
+        vars(stand_in).update(substitutes)
+    sys.modules.update(stand_ins)
     try:
-        return import_module(library)
+        yield
     finally:
-        for name in deferred:
+        for name in stand_ins:
             del sys.modules[name]

@@ -4,7 +4,6 @@ import gc
 import io
 import os
 import sys
-from typing import NoReturn
 
 
 def run(arguments: list[str]) -> int:
@@ -28,7 +27,7 @@ def run(arguments: list[str]) -> int:
         return 2
 
 
-def main() -> NoReturn:
+def main() -> None:
     # Trees live until the process ends, so collecting them is wasted time. `lsp` turns it back on.
     gc.disable()
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):

@@ -1,7 +1,7 @@
 """Decide from a name and raw bytes, without parsing, whether a file could be ours, and whose."""
 
 import os
-from functools import cache
+from functools import cache, partial
 
 from trafficlint.dialects.dialect import Dialect, Patterns, matches, syntax_among
 from trafficlint.dialects.registry import DIALECTS
@@ -12,6 +12,8 @@ from trafficlint.source import SHELL, Source, Syntax, data_syntax, has_shebang
 
 _FILES = {name: syntax for dialect in DIALECTS for name, syntax in dialect.files.items()}
 _ALL_FILES = OTHER_FILES | _FILES
+# None for a name that no dialect reads. A file with no suffix may be a script.
+syntax_by_name = partial(syntax_among, _FILES)
 _KIND_NAMES = [*READ_KINDS]
 _NOT_PLAIN_UTF8 = r"\x00|\A[\xef\xfe\xff]"
 
@@ -46,11 +48,6 @@ def hinted_kinds(data: bytes) -> list[str]:
 def may_nearly_hold(data: bytes) -> bool:
     """Whether a file with no kind's hint is still worth reading when it is the one checked."""
     return matches(_loose_hint(), data)
-
-
-def syntax_by_name(path: str) -> Syntax | None:
-    """None for a name that no dialect reads. A file with no suffix may be a script."""
-    return syntax_among(_FILES, path)
 
 
 def may_define(path: str) -> bool:

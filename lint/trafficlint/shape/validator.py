@@ -4,14 +4,16 @@ from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from trafficlint.imports import import_without
+from trafficlint.imports import deferred
 from trafficlint.shape.schema import Schema
 
 
 @cache
 def _jsonschema_rs() -> ModuleType:
     """It imports email.utils just to parse its own build date, which is a tenth of a short run."""
-    return import_without("jsonschema_rs", ["email.utils"], parsedate_to_datetime=str)
+    with deferred("email.utils", parsedate_to_datetime=str):
+        import jsonschema_rs
+    return jsonschema_rs
 
 
 @cache

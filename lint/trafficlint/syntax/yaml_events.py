@@ -8,10 +8,11 @@ same parameters stand in for them.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from trafficlint.imports import import_without
+from trafficlint.imports import deferred
 from trafficlint.syntax.parsed import ParseError
 from trafficlint.syntax.yaml_scalars import new_yaml_1_1
 
@@ -63,9 +64,9 @@ _STAND_INS: dict[str, Callable[..., Any]] = {
 @cache
 def c_parser() -> ModuleType | None:
     """None where it is not installed. The rest of ruamel would be a seventh of a short run."""
-    modules = [f"ruamel.yaml.{name}" for name in _PYTHON_MODULES.split()]
     try:
-        return import_without("_ruamel_yaml", modules)
+        with deferred(*(f"ruamel.yaml.{name}" for name in _PYTHON_MODULES.split())):
+            return import_module("_ruamel_yaml")
     except ImportError:
         return None
 

@@ -1,7 +1,12 @@
 """Run git so that it only reads, and only the repository that a folder is in."""
 
 import os
-import subprocess
+
+from trafficlint.imports import deferred
+
+# It wants that module only for pipes of text.
+with deferred("locale"):
+    import subprocess
 
 # In a hook these would name the wrong work tree for any other folder.
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
