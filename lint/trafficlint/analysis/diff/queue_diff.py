@@ -17,6 +17,7 @@ from trafficlint.model.resource import LIVE, Resource
 from trafficlint.queues.request_fields import LONGEST_HTTP_DEADLINE
 from trafficlint.queues.retry import Schedule, schedule_of
 from trafficlint.queues.settings import (
+    LIVE_QUEUE,
     UNLIMITED,
     Basis,
     QueueSettings,
@@ -66,6 +67,16 @@ def _resumes(file: Resource) -> bool:
     return file.node["resume_paused_queues"].text != "False"
 
 
+def _paused_after(old: QueueSettings, update: QueueSettings) -> Setting[bool]:
+    """A `resume` is reported as a step of its own."""
+    if update.resource.origin.paused is not None:
+        return update.paused
+    if old.resource.origin.is_update and old.resource.origin.paused is not None:
+        # Both sides are scripts, and only the old one has the `pause`.
+        return update.paused._replace(value=None, basis=Basis.UNKNOWN, remark=LIVE_QUEUE)
+    return old.paused
+
+
 def _applied(old: QueueSettings, new: QueueSettings) -> QueueSettings:
     """The new side, with the settings that applying it would leave as they are."""
     if new.resource.origin.is_update:
@@ -79,9 +90,7 @@ def _applied(old: QueueSettings, new: QueueSettings) -> QueueSettings:
         slots = kept(old.concurrency, new.concurrency)
         is_pull = old.is_pull if new.node["type"].absent else new.is_pull
         retention = old.retention if new.retention.node.absent else new.retention
-        # A `resume` is reported as a step of its own.
-        paused = old.paused if new.resource.origin.paused is None else new.paused
-        new = new._replace(is_pull=is_pull, retention=retention, paused=paused)
+        new = new._replace(is_pull=is_pull, retention=retention, paused=_paused_after(old, new))
         return new._replace(retry=retry, rate=rate, burst=burst, concurrency=slots)
     if is_deploy(new, old) and new.retention.basis is Basis.DEFAULT:
         new = new._replace(retention=old.retention)

@@ -14,17 +14,21 @@ from trafficlint.routing.effect import (
 from trafficlint.routing.header_edits import Direction, HeaderEdit, Verb, header_name
 from trafficlint.routing.lowering.actions import ActionReader, limit_in, redirect_in, shares_of
 from trafficlint.syntax.durations import parse_duration
-from trafficlint.tree import INVALID, REST, Node, digest
+from trafficlint.tree import INVALID, REST, Node, Text, digest
 
 _DEFAULT_IDLE_TIMEOUT = 3600
 
 
 def _response(node: Node) -> Response:
     status, body = node["status"], node["stringBody"] or node["bytesBody"]
-    return Response(
-        status.unknown or status.integer or INVALID,
-        body.unknown or (digest(body.key, body.text) if body.text else ""),
-    )
+    return Response(status.unknown or status.integer or INVALID, _body_digest(body))
+
+
+def _body_digest(body: Node) -> Text:
+    """A body may hold a secret, so digests stand for the text between its holes too."""
+    if unknown := body.unknown:
+        return unknown._replace(parts=tuple(part and digest(part)[:8] for part in unknown.parts))
+    return digest(body.key, body.text) if body.text else ""
 
 
 class RuleActionReader(ActionReader):
