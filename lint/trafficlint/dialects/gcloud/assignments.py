@@ -75,6 +75,6 @@ def declare(expand: Expander, declarer: str, words: list[Word]) -> None:
             assign(expand, word)
         # These make a reference, a table or a sum of what is assigned.
         if re.search("[nAlu]", options) or ("i" in options and not re.search(r"=\d+$", text)):
-            state.blur(name, expand.origin_of(word.start, word.end))
+            state.blur(name, expand.text_origin(word.start, word.end))
         elif name == text and is_local and state.hidden:
             state.set(name, () if "a" in options else None)

@@ -47,7 +47,7 @@ def _read(state: State, command: Value, arguments: list[Value]) -> None:
     how = [text_of(value) for letter, value in options.items() if letter != "p"]
     separators = texts_of(state.get("IFS"))
     for name in names:
-        state.forget(name, digest(how, names, separators, state.origin_of(state.stdin)))
+        state.forget(name, digest(how, names, separators, state.contents_origin(state.stdin)))
     # `read -d '' NAME <<EOF` takes the whole text.
     if len(state.stdin) == len(names) == 1 and "d" in options and known(options["d"]) == "":
         state.set(names[0], (trimmed(state.stdin[0], "\r\n"),))
@@ -55,14 +55,14 @@ def _read(state: State, command: Value, arguments: list[Value]) -> None:
 
 def _forget_named(state: State, command: Value, arguments: list[Value]) -> None:
     used = re.findall(r"[A-Za-z_]\w*", " ".join(map(opening, arguments)))
-    origin = digest(state.origin(), [texts_of(state.lookup(name)) for name in used])
+    origin = digest(state.command_origin(), [texts_of(state.lookup(name)) for name in used])
     for word in arguments:
         if name := re.match(r"[A-Za-z_]\w*", opening(word)):
             state.forget(name[0], origin)
 
 
 def _getopts(state: State, command: Value, arguments: list[Value]) -> None:
-    origin = digest(state.origin(), texts_of(state.lookup(ARGUMENTS)))
+    origin = digest(state.command_origin(), texts_of(state.lookup(ARGUMENTS)))
     for name in (*map(opening, arguments[1:2]), "OPTARG"):
         state.forget(name, origin)
 
@@ -80,7 +80,7 @@ def _popd(state: State, command: Value, arguments: list[Value]) -> None:
 
 def print_path(state: State, command: Value, path: Text | None) -> None:
     if path is None:
-        state.emit(unknown_lines(command, state.origin()))
+        state.emit(unknown_lines(command, state.command_origin()))
     else:
         state.emit(ending_line(standing_for(command, path)))
 

@@ -101,7 +101,7 @@ class Commands:
         if has_ours and not is_printing(words[0]):
             at = state.texts.span_of(words[0])
             call = self._call("a command in a string", at, state, place)
-            call.leave_unmodelled("it is not followed", state.origin())
+            call.leave_unmodelled("it is not followed", state.command_origin())
             call.documents.append(Document(unknowns=[f"the command at {at.location}"]))
 
     def observe_handover(self, source: Source, given: str, state: State, place: Place) -> None:
@@ -203,7 +203,7 @@ def _with_markers_unknown(words: list[Value], state: State) -> list[Value]:
         return words
     chosen = re.search(r" -I ?(\S+)", " ".join(map(opening, words)))
     marker = re.escape(chosen[1]) if chosen else r"\{\d*\}"
-    line = Unknown.named("a line of input", origin=state.origin())
+    line = Unknown.named("a line of input", origin=state.command_origin())
     return [joined(split(word, marker), line) for word in words]
 
 

@@ -1,7 +1,6 @@
 """`export` and `import` of a Compute resource."""
 
 import re
-from functools import partial
 
 from trafficlint.dialects.api import YAML_BODY
 from trafficlint.dialects.api.data import documents_in
@@ -56,7 +55,7 @@ def _import_one(call: Invocation, named: Resource, content: Value) -> None:
         document = load_content(line.texts, content, origin, type(named))
     if not document.resources:
         step = call.step(Operation.HAND_OVER, named)
-        given = partial(digest, step.digest(), call.state.origin_of((content,) if content else ()))
+        given = digest(step.digest, call.state.contents_origin((content,) if content else ()))
         source = call.state.whole_files.get(content[0].text) if content else None
         if source and not has_text(content):
             call.documents.append(Document(imports=[Import(source.path, line.at, type(named))]))

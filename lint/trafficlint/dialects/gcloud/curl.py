@@ -54,7 +54,7 @@ def read_command(call: Invocation, words: list[Value], url: Value) -> None:
     request, line = _request(words, url, call.state), call.line
     call.name = f"curl {request.verb}" if request.verb.isalpha() else "curl"
     line.operands = [request.name]
-    line.body = call.state.origin_of(request.body or ()), text_of(request.mask)
+    line.body = call.state.contents_origin(request.body or ()), text_of(request.mask)
     written = with_placeholders(request.name, line.facts.variables)
     name = line.node(written)
     is_creation = reference_in(name).name == "queues"

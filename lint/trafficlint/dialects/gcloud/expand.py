@@ -57,12 +57,12 @@ class Expander:
 
     def arithmetic(self, start: int, end: int) -> str:
         """Forget the variables that it sets, and give its origin."""
-        origin = self.origin_of(start, end)
+        origin = self.text_origin(start, end)
         for before, after in _ASSIGNED_IN_SUM.findall(self.state.texts.between(start, end)):
             self.state.forget(before or after, origin)
         return origin
 
-    def origin_of(self, start: int, end: int) -> str:
+    def text_origin(self, start: int, end: int) -> str:
         """Shell text that is not followed, with each variable and function that it mentions."""
         state = self.state
         found: list[object] = []
@@ -129,7 +129,7 @@ class Expander:
     ) -> Value:
         """`inputs` are the values that it is made from."""
         state = self.state
-        origin = digest(origin or self.origin_of(part.start, part.end), state.purpose)
+        origin = digest(origin or self.text_origin(part.start, part.end), state.purpose)
         origin = passed_on(origin, map(text_of, inputs), is_cut=isinstance(part, Parameter))
         hole = state.hole(self._label(part), origin, optional=optional)
         return (Piece(hole, part.start, part.end),)
@@ -160,7 +160,7 @@ class Expander:
             is_folder = is_anchored(text_of(output)) and not self.state.choice_of(outputs)
             if has_text(output) or is_folder:
                 return self._placed(output, part)
-        return self._hole(part, self.state.origin_of(outputs), inputs=outputs)
+        return self._hole(part, self.state.contents_origin(outputs), inputs=outputs)
 
     def _placed(self, value: Value, part: Part) -> Value:
         """Also note where a value from another file is written."""
@@ -199,7 +199,7 @@ class Expander:
     def _from_outside(self, name: str, is_list: bool) -> Unknown:
         state = self.state
         if name == "?":
-            return Unknown.named("$?", origin=state.origin())
+            return Unknown.named("$?", origin=state.command_origin())
         origin = state.outside
         if not name.isidentifier():
             arguments, shifts = (texts_of(state.get(key)) for key in (ARGUMENTS, SHIFTS))

@@ -92,7 +92,7 @@ class Follower(Walker):
         return status
 
     def _source(self, path: Value, arguments: list[Value]) -> None:
-        state, origin = self.state, self.state.origin()
+        state, origin = self.state, self.state.command_origin()
         state.spend(_STEPS_PER_PARSE)
         written = state.written(path)
         if len(written) == 1 and all(isinstance(piece.text, str) for piece in written[0]):
@@ -130,7 +130,7 @@ class Follower(Walker):
         state, text = self.state, joined(arguments, " ")
         if not text:
             return
-        origin = state.origin()
+        origin = state.command_origin()
         # What a program prints for eval, or a name that is not known, may set any variable.
         is_open = re.fullmatch(r"\s*(export +)?\w*", opening(text))
         if error := self.run_string(text):

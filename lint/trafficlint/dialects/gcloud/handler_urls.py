@@ -25,7 +25,7 @@ _FILTERS = ("awk", "basename", "cut", "gsed", "sed", "tr")
 
 def output_origin(state: State) -> str:
     """The origin of what the latest command prints."""
-    origin, (words, stdin) = state.origin(), state.command
+    origin, (words, stdin) = state.command_origin(), state.command
     if words and known(words[0]) in _FILTERS:
         inputs, edits = (stdin, words[1:]) if stdin else (words[1:], ())
         is_cut = all(only_cuts(text_of(edit)) for edit in edits)

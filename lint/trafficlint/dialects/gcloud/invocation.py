@@ -1,7 +1,6 @@
 """One of our commands as a run meets it, and what it does there."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from trafficlint.dialects.document import Document, Unmodelled, broken, build
 from trafficlint.dialects.gcloud import surface
@@ -64,7 +63,7 @@ class Invocation:
 
     def step(self, operation: Operation, resource: Resource, mask: Sequence[Path] = ()) -> Step:
         line = self.line
-        content = partial(line.digest, resource.identity, self.project)
+        content = line.digest(resource.identity, self.project)
         return Step(operation, resource, self.place, line.at, self.title, content, mask)
 
     def record(

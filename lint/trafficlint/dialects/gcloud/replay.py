@@ -71,8 +71,7 @@ def histories(steps: Sequence[Step]) -> list[list[Step]]:
 def _is_retry(step: Step, last: Step) -> bool:
     """The same command again, as in `add || add` or a loop that breaks on success."""
     return (
-        (step.operation, step.mask) == (last.operation, last.mask)
-        and step.digest() == last.digest()
+        (step.operation, step.mask, step.digest) == (last.operation, last.mask, last.digest)
         and (step.operation is not Operation.EDIT or last.place.is_tested or step.at == last.at)
         and implies(step.branches, last.branches)
         and step.resource.node.plain() == last.resource.node.plain()
@@ -124,11 +123,15 @@ def _updated(steps: Sequence[Step], node: Node) -> Node:
         # Cloud Tasks works out the burst size anew from the rate.
         mask = [*step.mask, _BURST] if _RATE in step.mask else step.mask
         edited = step._replace(mask=mask).applied_to(node)
-        names = [each["name"].partial_text for each in edited.node["pathMatchers"].items if each]
         # The definition may have been written or exported after this edit was first made.
-        if not (edited.is_repeated or (step.edit and len({*names}) < len(names))):
+        if not (edited.is_repeated or (step.edit and _repeats_a_name(edited.node["pathMatchers"]))):
             node = edited.node
     return node
+
+
+def _repeats_a_name(entries: Node) -> bool:
+    names = [each["name"].partial_text for each in entries.items if each]
+    return len({*names}) < len(names)
 
 
 def _choices(steps: Sequence[Step]) -> set[Fork]:
@@ -167,7 +170,7 @@ def _endings(
                 # Google has to accept a whole definition even if the next one replaces it.
                 fragments.append(ending.first.resource)
                 findings += _undone(ending, step)
-            elif ending.first and (step.operation is Operation.DELETE or _mends(step, ending)):
+            elif ending.first and (step.operation is Operation.DELETE or _resets(step, ending)):
                 fragments.append(ending.resource())
             after, edited = _applied(ending, step)
             if edited and step.edit:
@@ -186,7 +189,7 @@ def _endings(
     return [*earlier_lives, *endings]
 
 
-def _mends(step: Step, ending: _Ending) -> bool:
+def _resets(step: Step, ending: _Ending) -> bool:
     """Whether it changes a queue's setting that Google has had to accept as it was."""
     written = (reduce(Node.__getitem__, path, ending.node) for path in step.mask)
     return isinstance(step.resource, TasksResource) and any(written)

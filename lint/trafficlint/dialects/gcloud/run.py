@@ -150,7 +150,7 @@ class ShellRun:
         state.mark_read(contents)
         state.set(file, (plain(""),))
         first, *alternatives = contents
-        return unknown_lines(first, state.origin_of(contents)) if alternatives else first
+        return unknown_lines(first, state.contents_origin(contents)) if alternatives else first
 
     def ways_into_others(self) -> Iterator[Way]:
         """How it comes to each command, from where it enters another file."""

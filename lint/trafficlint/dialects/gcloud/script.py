@@ -116,7 +116,7 @@ class Scripts:
         if path not in self._readings:
             source = self._source(path) or Source(path, "")
             file = ShellFile(source, self.context.facts_for(path), self._reader)
-            if failure := self._read(file):
+            if failure := self._failure_to_run(file):
                 file = ShellFile(source, file.facts, self._reader)
                 file.documents.append(failure)
             for run in file.runs:
@@ -127,7 +127,7 @@ class Scripts:
             self._readings[path] = file
         return self._readings[path]
 
-    def _read(self, file: ShellFile) -> Document | None:
+    def _failure_to_run(self, file: ShellFile) -> Document | None:
         """Make its runs. If that fails, give what there is to say of the file."""
         source = file.source
         try:
@@ -223,7 +223,7 @@ def _run_jobs(file: ShellFile, form: Form) -> None:
 
 
 def _unparsed(source: Source, error: ParseError) -> Document:
-    is_pipeline, at = form_of(source), character_at(source, error.offset)
+    is_pipeline, at = form_of(source) is not None, character_at(source, error.offset)
     if not re.search(OUR_COMMANDS, source.text) or (is_pipeline and has_logic(source.text)):
         return NOT_OURS
     if is_pipeline:

@@ -108,13 +108,13 @@ def _unpaused(step: Step, before: _Events, after: _Events, nearby: _Events) -> F
         # A setup script sets the same routing on every run; a menu leaves the order to its user.
         is_menu = not switches and {Operation.PAUSE, Operation.RESUME} <= operations
         is_usual = Operation.CREATE in operations or is_menu
-        is_late = _on_queue(step, after, Operation.PAUSE)
+        later_pauses = _on_queue(step, after, Operation.PAUSE)
         return found(
             step.at,
             f"the HTTP routing of {title} changes while it is running",
             label="for up to a minute, tasks may still go to the old target",
             help=_PROCEDURE,
-            at_most=Severity.NOTE if is_usual and not is_late else Severity.WARNING,
+            at_most=Severity.NOTE if is_usual and not later_pauses else Severity.WARNING,
             rule=RuleId.UNPAUSED_ROUTING_CHANGE,
         )
     return _resumed_early(step, switches[-1], after)

@@ -124,12 +124,14 @@ class State:
         if self.hidden:
             self.hidden[-1].setdefault(name, self.get(name))
 
-    def origin(self) -> str:
+    def command_origin(self) -> str:
         """A digest of the latest command: its words, its input and the files that they name."""
         words, stdin = self.command
-        return digest([*map(self.word_origin, words)], self.origin_of(stdin), self.environment)
+        return digest(
+            [*map(self.word_origin, words)], self.contents_origin(stdin), self.environment
+        )
 
-    def origin_of(self, contents: Binding) -> str:
+    def contents_origin(self, contents: Binding) -> str:
         return digest(texts_of(contents), self.choice_of(contents))
 
     def word_origin(self, word: Value) -> object:
@@ -140,7 +142,7 @@ class State:
             return text
         *flag, path = split(word, r"^--?[\w-]+=@?|^@", 1)
         if written := self.written(path):
-            return shown.partition("=")[0] if flag else "", self.origin_of(written)
+            return shown.partition("=")[0] if flag else "", self.contents_origin(written)
         files = self.files_matching(path)
         self.spend(len(files))
         return text, [(contents_of(each).digest, self.exported_to(each)) for each in files]

@@ -56,9 +56,9 @@ class Step(NamedTuple):
     resource: Resource
     place: Place
     at: Span
-    # The command with the resource's name, and what makes a digest of all that it is given.
+    # The command with the resource's name, and a digest of all that it is given.
     title: str
-    digest: Callable[[], str]
+    digest: str
     mask: Sequence[Path] = ()
     edit: ListEdit | None = None
     # An import of a text that does not come from the live resource.

@@ -31,7 +31,7 @@ def deploy(call: Invocation) -> None:
         state.mark_read(contents)
         origin = Origin(YAML_BODY, line.facts, is_conditional=len(contents) > 1)
         call.documents += (load_content(line.texts, c, origin, QueueFile) for c in contents)
-        what = state.choice_of(contents) if contents else state.origin_of(state.read(path))
+        what = state.choice_of(contents) if contents else state.contents_origin(state.read(path))
         # The file is compared for itself, but not whether and where it is deployed.
         content = digest(what, call.project, call.place.conditions())
         key = f"{call.name} {str(text_of(path)).rpartition('/')[2]}"

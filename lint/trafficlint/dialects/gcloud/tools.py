@@ -65,7 +65,7 @@ def _echo(state: State, command: Value, arguments: list[Value]) -> None:
 
 def _printf(state: State, command: Value, arguments: list[Value]) -> None:
     if arguments[1:] and known(arguments[0]) == "-v":
-        return state.forget(opening(arguments[1]), state.origin())
+        return state.forget(opening(arguments[1]), state.command_origin())
     if arguments and known(arguments[0]) == "--":
         del arguments[0]
     if state.stdout is None or not arguments:
@@ -125,7 +125,9 @@ def _sed(state: State, command: Value, arguments: list[Value]) -> None:
             edits = (_substituted(state, content, script) for content in contents)
             contents = () if "n" in options else (*filter(None, edits),)
         if "i" in options:
-            state.write(file_named(path), contents or (unknown_lines(path, state.origin()),))
+            state.write(
+                file_named(path), contents or (unknown_lines(path, state.command_origin()),)
+            )
         else:
             _print(state, command, contents)
 
@@ -173,11 +175,11 @@ def _forget_files(state: State, command: Value, arguments: list[Value]) -> None:
         if not isinstance(file.path, int) and re.search(as_word, told):
             earlier = state.get(file) or ()
             state.mark_read(earlier)
-            origin = digest(state.origin(), state.origin_of(earlier))
+            origin = digest(state.command_origin(), state.contents_origin(earlier))
             state.set(file, (unknown_lines(command, origin),))
     for word in arguments:
         if opening(word).endswith((".yaml", ".yml")) and state.project_file(word):
-            state.set(file_named(word), (unknown_lines(command, state.origin()),))
+            state.set(file_named(word), (unknown_lines(command, state.command_origin()),))
 
 
 def run_other(state: State, command: Value, arguments: list[Value]) -> None:

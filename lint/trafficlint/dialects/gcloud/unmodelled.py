@@ -28,7 +28,7 @@ def unmodelled_steps(
             reason = _REASONS.get(step.operation, _NOT_MADE_HERE)
             if is_import := step.operation is Operation.HAND_OVER and step.overwrites:
                 reason = "it decides where its file applies"
-            content = digest(step.digest(), conditions)
+            content = digest(step.digest, conditions)
             yield Unmodelled(step.title, step.at, content, reason, result, deploys_a_file=is_import)
         elif conditions:
             key, reason = f"the conditions of {step.title}", "only a run can show whether they hold"

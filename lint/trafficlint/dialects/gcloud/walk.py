@@ -181,7 +181,7 @@ class Walker(Flow):
             self.traps.append((words_in(arguments[0]), self.place()))
         is_observed = self.observe(words)
         if self.open_conditions and not is_observed and name not in _SUCCEEDING:
-            self.note(state.origin())
+            self.note(state.command_origin())
             self.probe = _probe_in(arguments)
         if name in tools.TOOLS:
             tools.TOOLS[name](state, head, arguments)
