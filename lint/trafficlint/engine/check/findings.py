@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from trafficlint import catalog
 from trafficlint.checks import rules_for
+from trafficlint.dialects.document import Document
 from trafficlint.engine.check.coverage import Gap
 from trafficlint.engine.check.environments import (
     Found,
@@ -71,7 +72,7 @@ def _raw_findings(workspace: Workspace, track: Track) -> Iterator[Found]:
     for path in track(workspace.selected, "Reading"):
         yield from workspace.document(path).findings
     resources = dict.fromkeys(workspace.resources())
-    # Imported now, since the project may still be being listed.
+    # Import the rules while git lists the project.
     for resource in resources:
         rules_for(resource.kind)
     for document in map(workspace.document, other_environments(workspace)):
@@ -84,10 +85,23 @@ def _raw_findings(workspace: Workspace, track: Track) -> Iterator[Found]:
     for resource in track(affected([*resources], _handlers(workspace), project), "Checking"):
         yield from ((finding, resource) for finding in findings_about(resource, project))
     for path in workspace.selected:
-        for fragment in workspace.document(path).fragments:
-            for finding in findings_about(fragment, Project.of([fragment])):
-                if finished(finding).severity is Severity.ERROR:
-                    yield finding, fragment
+        yield from _errors_in_fragments(workspace.document(path), project)
+
+
+def _errors_in_fragments(document: Document, project: Project) -> Iterator[Found]:
+    """One mistake may last through several versions of a resource, and is reported for one."""
+
+    def errors(resource: Resource, among: Project) -> dict[object, Finding]:
+        findings = findings_about(resource, among)
+        refused = (each for each in findings if finished(each).severity is Severity.ERROR)
+        return {(each.rule, each.span, resource.name): each for each in refused}
+
+    whole = document.resources if document.fragments else ()
+    seen = {key for resource in whole for key in errors(resource, project)}
+    for fragment in document.fragments:
+        own = errors(fragment, Project.of([fragment]))
+        yield from ((finding, fragment) for key, finding in own.items() if key not in seen)
+        seen.update(own)
 
 
 def _after_updates(
