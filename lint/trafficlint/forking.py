@@ -10,7 +10,6 @@ from typing import Any, BinaryIO
 
 def can_fork() -> bool:
     """Only on Linux, and with one thread, is a fork safe without an exec."""
-
     cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
     return len(cores) > 1 and threading.active_count() == 1
 
@@ -18,7 +17,7 @@ def can_fork() -> bool:
 def forked(work: Callable[[], Iterable[Any]]) -> Iterator[Any]:
     """Start `work` in another process, and give its answers, which must be of built-in types.
 
-    If that process fails, the answers end early.
+    If that process fails, the answers end early. If they are not read, it ends at its next write.
     """
     reading, writing = os.pipe()
     try:

@@ -14,16 +14,22 @@ class _StandIn(ModuleType):
             raise AttributeError(name)
 
         def call(*arguments: object, **keywords: object) -> Any:
+            self.withdraw()
             return getattr(import_module(self.__name__), name)(*arguments, **keywords)
 
         return call
+
+    def withdraw(self) -> None:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
 
 
 @contextmanager
 def deferred(*modules: str, **substitutes: object) -> Iterator[None]:
     """What imports these meanwhile gets stand-ins, which import them when a name is called.
 
-    `substitutes` are for the names that are called at once.
+    So each name is a function, which serves only code that calls it. `substitutes` are for the
+    names that are called at once.
     """
     stand_ins = {name: _StandIn(name) for name in modules if name not in sys.modules}
     for stand_in in stand_ins.values():
@@ -32,5 +38,5 @@ def deferred(*modules: str, **substitutes: object) -> Iterator[None]:
     try:
         yield
     finally:
-        for name in stand_ins:
-            del sys.modules[name]
+        for stand_in in stand_ins.values():
+            stand_in.withdraw()

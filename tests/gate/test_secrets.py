@@ -216,8 +216,13 @@ FAR = "# " + "-" * 300 + "\n"
 )
 @pytest.mark.parametrize(
     ("above", "below"),
-    [("", ""), (f"# key\n# token\n{FAR * 2}", f"{FAR * 2}# key\n"), (FAR * 440, "")],
-    ids=["alone", "between other clues", "far down"],
+    [
+        ("", ""),
+        (f"# key\n# token\n{FAR * 2}", f"{FAR * 2}# key\n"),
+        (FAR * 440, ""),
+        ("# each.key\n" * 100, ""),
+    ],
+    ids=["alone", "between other clues", "far down", "below each.key"],
 )
 def test_stars_cover_a_secret_exactly(repo, text, above, below):
     """«...» is the secret."""

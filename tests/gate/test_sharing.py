@@ -11,7 +11,7 @@ import pytest
 from trafficlint.config import Options
 from trafficlint.engine.check.findings import untracked
 from trafficlint.engine.check.sharing import shared_scan
-from trafficlint.workspace import opening
+from trafficlint.workspace import hint_index, opening, search_ahead
 from trafficlint.workspace.opening import open_workspaces
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
@@ -134,6 +134,14 @@ def test_a_shared_search_finds_a_neighbour(large_repo, monkeypatch, outcome, oth
     assert shared == alone
     assert "s.yaml" in shared.out
     assert fork.call_count == 1
+
+
+def test_the_second_core_lists_and_searches_its_half(large_repo, monkeypatch):
+    monkeypatch.setattr(hint_index, "small_file", opened := Mock(wraps=hint_index.small_file))
+    monkeypatch.setattr(search_ahead, "list_files", listed := Mock(wraps=search_ahead.list_files))
+    assert next(outputs(large_repo, "m.yaml")).code == 0
+    assert not listed.called
+    assert [os.path.basename(call.args[0]) for call in opened.call_args_list] == ["f1.yaml"]
 
 
 @pytest.mark.parametrize("others", [[], ["a.yaml"]], ids=["one half", "the other"])

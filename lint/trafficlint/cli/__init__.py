@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from typing import NoReturn
 
 
 def run(arguments: list[str]) -> int:
@@ -27,7 +28,7 @@ def run(arguments: list[str]) -> int:
         return 2
 
 
-def main() -> None:
+def main() -> NoReturn:
     # Trees live until the process ends, so collecting them is wasted time. `lsp` turns it back on.
     gc.disable()
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):

@@ -48,7 +48,7 @@ def _say(sentence: str) -> None:
 def _review(job: CheckJob, *, may_share: bool = False) -> list[Review]:
     """A review that is shared with a second core does not hold the files that it cleared."""
     reviews = []
-    # A check of many files forks, and only one process can read what git answers.
+    # A check of many files forks, and only one process can read a listing made ahead.
     is_small = len(job.paths) < FILES_TO_SHARE
     for workspace in open_workspaces(
         job.paths, job.options, job.buffers, list_ahead=is_small, short_lived=True

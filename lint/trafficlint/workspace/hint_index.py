@@ -9,31 +9,48 @@ from trafficlint.workspace.reader import HEAD_BYTES, Peek, Reader, peek_at, smal
 
 class HintIndex:
     def __init__(
-        self, reader: Reader, named: Callable[[], set[str]], includes: Callable[[str], bool]
+        self,
+        reader: Reader,
+        files: Callable[[], list[str]],
+        named: Callable[[], set[str]],
+        includes: Callable[[str], bool],
     ) -> None:
         self._reader = reader
+        self._files = files
         self._named = named
         self._includes = includes
         self._peeked: dict[str, Peek | None] = {}
         # By kind, the project's files that may define it.
-        self.holders: dict[str, list[str]] = {}
+        self._holders: dict[str, list[str]] = {}
         # The text of each holder in which a name can be looked for without parsing.
         self._literal_texts: dict[str, bytes] = {}
 
     def take_over(self, other: "HintIndex") -> None:
         self._peeked, self._literal_texts = {**other._peeked}, {**other._literal_texts}
-        self.holders = {kind: [*paths] for kind, paths in other.holders.items()}
+        self._holders = {kind: [*paths] for kind, paths in other._holders.items()}
 
     def take_file(self, path: str, other: "HintIndex") -> None:
         self._peeked[path] = other.peek_if_readable(path)
 
-    def forget(self, paths: Iterable[str], files: list[str]) -> None:
-        """`files` are the project's, after the change."""
+    @property
+    def has_searched(self) -> bool:
+        return bool(self._holders)
+
+    def holders_of(self, kind: str) -> list[str]:
+        if kind not in self._holders:
+            self._holders[kind] = [*self.may_hold(self._files(), kind)]
+        return self._holders[kind]
+
+    def forget_holders(self) -> None:
+        self._holders.clear()
+
+    def forget(self, paths: Iterable[str]) -> None:
+        """Take note that files have changed, appeared or gone."""
         changed = {*paths}
         for path in changed:
             self._peeked.pop(path, None)
-        listed = [path for path in changed if path in files]
-        for kind, holders in self.holders.items():
+        listed = [path for path in changed if self.has_searched and path in self._files()]
+        for kind, holders in self._holders.items():
             holders[:] = sorted(({*holders} - changed).union(self.may_hold(listed, kind)))
 
     def learn(self, peeks: Mapping[str, Peek | None]) -> None:

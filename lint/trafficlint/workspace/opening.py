@@ -13,7 +13,6 @@ from trafficlint.source import display_path
 from trafficlint.workspace.listing import files_beside, is_repository, list_files, start_listing
 from trafficlint.workspace.workspace import Workspace
 
-Listing = Callable[[], list[str]]
 NO_BUFFERS: Mapping[str, bytes] = MappingProxyType({})
 # With fewer, compiling every hint at once costs more than it saves.
 _FILES_TO_SIFT = 100
@@ -89,7 +88,7 @@ def open_workspaces(
     return [*selections]
 
 
-def _listed_ahead(root: str, new_workspace: Callable[[Listing], Workspace]) -> Workspace:
+def _listed_ahead(root: str, new_workspace: Callable[..., Workspace]) -> Workspace:
     index = os.path.join(root, ".git", "index")
     if os.path.isfile(index) and os.path.getsize(index) >= LARGE_INDEX_BYTES:
         from trafficlint.forking import can_fork
@@ -97,7 +96,5 @@ def _listed_ahead(root: str, new_workspace: Callable[[Listing], Workspace]) -> W
 
         if can_fork():
             ahead = SearchAhead(root)
-            workspace = new_workspace(lambda: ahead.files)
-            workspace.finish_search = ahead.finish
-            return workspace
+            return new_workspace(ahead.files, finish_search=ahead.finish)
     return new_workspace(start_listing(root))

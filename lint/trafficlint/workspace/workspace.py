@@ -34,6 +34,7 @@ class Workspace:
         list_all: Callable[[], list[str]],
         owns: Callable[[str], bool],
         buffers: Mapping[str, bytes],
+        finish_search: Callable[[HintIndex], None] = lambda hints: None,
     ) -> None:
         self.config = config
         self.selected: list[str] = []
@@ -42,14 +43,14 @@ class Workspace:
         self.foreign: set[str] = set()
         # Whether it serves one command, so that no change to a file has to be noticed.
         self.is_short_lived = False
-        # Takes in what another process has learnt of the files.
-        self.finish_search: Callable[[HintIndex], None] = lambda hints: None
         self.reader = Reader(config, buffers, self._files_of, self._is_named)
         self.project = Project(self._search, self._import_of)
         self.replacements: Replacements = {}
         self._list_all = list_all
         self._owns = owns
-        self._hints = HintIndex(self.reader, lambda: self.named, self._includes)
+        # Takes in what another process has learnt of the files.
+        self._finish_search = finish_search
+        self._hints = HintIndex(self.reader, lambda: self.files, lambda: self.named, self._includes)
         self._documents: dict[str, Document] = {}
         # The files whose kind a script's command may decide.
         self._told_by_scripts: set[str] = set()
@@ -57,6 +58,7 @@ class Workspace:
     @cached_property
     def files(self) -> list[str]:
         """The listing, with any selected file that it leaves out, such as an ignored one."""
+        # A dict keeps the listing's order, which sorts faster than a set's.
         return sorted(dict.fromkeys([*self._list_all(), *self.selected, *self.named]))
 
     def _files_of(self, dialect: Dialect | None) -> list[str]:
@@ -102,7 +104,7 @@ class Workspace:
         self._drop({*paths, *(stale for path in paths for stale in self.reader.forget(path))})
         if not all(sniff.syntax_by_name(path) in DATA for path in paths):
             self._drop(self._told_by_scripts)
-        self._hints.forget(paths, self.files if self._hints.holders else [])
+        self._hints.forget(paths)
         self.project = Project(self._search, self._import_of)
 
     def _drop(self, paths: set[str]) -> None:
@@ -152,7 +154,7 @@ class Workspace:
         ]
         self.config = self.reader.config = fresh.config
         self.files, self._owns = sorted(files), fresh._owns
-        self._hints.holders.clear()
+        self._hints.forget_holders()
         # The contexts hold on to the old settings.
         if resettled:
             self.reader.forget_contexts()
@@ -283,13 +285,10 @@ class Workspace:
 
     def candidates(self, kind: type[Resource]) -> list[str]:
         """The project's files whose bytes suggest that they define this kind."""
-        holders = self._hints.holders
-        if self.is_short_lived and not holders:
-            self.finish_search(self._hints)
+        if self.is_short_lived and not self._hints.has_searched:
+            self._finish_search(self._hints)
             self._hints.peek_at_small_files(self.files)
-        if kind.kind not in holders:
-            holders[kind.kind] = [*self._hints.may_hold(self.files, kind.kind)]
-        return holders[kind.kind]
+        return self._hints.holders_of(kind.kind)
 
     def _search(self, kind: type[Resource], name: str | None) -> list[Resource]:
         paths = self.candidates(kind)

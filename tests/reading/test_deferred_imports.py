@@ -1,9 +1,11 @@
-"""The C parser is loaded without the rest of ruamel, which only a new process can show."""
+"""Libraries are loaded without modules that they seldom need. Only a new process can show it."""
 
 import subprocess
 import sys
 
 import pytest
+
+from trafficlint.imports import deferred
 
 RUN = "from trafficlint.cli import main; main()"
 STARTS = {
@@ -43,3 +45,27 @@ def test_usual_values_do_not_load_the_rest_of_ruamel():
         "print(parse(source, as_json=False).documents[0].plain(), 'ruamel' in sys.modules)"
     )
     assert done.stdout == "[-1, 0.5, '10.0.0.1', '2d', '5/s', False] False\n"
+
+
+def test_a_check_leaves_out_what_git_and_the_validator_do_not_need(repo):
+    repo.write({"map.yaml": MAP})
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    done = python(
+        "import sys\n"
+        "from trafficlint.cli import run\n"
+        "before = {*sys.modules}\n"
+        "run(['check', 'map.yaml'])\n"
+        "print({'email.utils', 'locale', 'subprocess'} & {*sys.modules} - before)\n"
+        "import subprocess\n"
+        "print(subprocess.check_output(['git', 'ls-files', '-o', '*.yaml'], text=True))"
+    )
+    assert done.stdout.split()[-2:] == ["{'subprocess'}", "map.yaml"]
+
+
+def test_a_name_that_is_called_at_once_imports_its_module(monkeypatch):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    with deferred("colorsys"):
+        import colorsys
+
+        assert colorsys.rgb_to_hsv(0, 0, b=0) == (0, 0, 0)
+    assert sys.modules["colorsys"] is not colorsys
