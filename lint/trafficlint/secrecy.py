@@ -149,7 +149,7 @@ def shown_sample(name: str, value: str) -> str:
 def _regions(lowered: str) -> list[Range]:
     """The whole lines within reach of a clue."""
     regions: list[Range] = []
-    # Terraform is full of `each.key`, and no pattern needs a `key` that follows a dot.
+    # Terraform is full of `each.key`, and no pattern needs a `key` after a dot. Offsets are kept.
     text = lowered.replace(".key", "....")
     clues = (m.start() for word in _CLUES if word in text for m in re.finditer(word, text))
     for at in sorted(clues):

@@ -88,14 +88,17 @@ def handler_at(address: SentRequest, holder: Resource, project: Project) -> Hand
     described = handler_in(host)
     handler = _find(described, holder, project) if described else None
     handler = handler or _referred_to(host, holder, project)
-    # Whether the host is cut from a function's cloudfunctions.net URL, and not its run.app one.
-    is_shared = ".service_config" not in str(host)
-    if described:
-        is_shared = described.collection == FUNCTION.collection
-    if handler and handler.product is FUNCTION and is_shared:
+    if handler and handler.product is FUNCTION and _is_shared_host(host):
         # All the functions of a region have this host, so the path picks one.
         return _find(handler.identity._replace(name=first_segment), holder, project)
     return handler
+
+
+def _is_shared_host(host: Text) -> bool:
+    """Whether it is cut from a function's cloudfunctions.net URL, and not its run.app one."""
+    if described := handler_in(host):
+        return described.collection == FUNCTION.collection
+    return ".service_config" not in str(host)
 
 
 @per_project
@@ -112,8 +115,9 @@ def handlers_behind(service: BackendService, project: Project) -> list[Handler]:
 
 def _of_group(group: EndpointGroup, project: Project) -> Handler | None:
     service, function = group.node["cloudRun"]["service"], group.node["cloudFunction"]["function"]
-    collection = FUNCTION.collection if function or service.absent else None
-    name = (function if collection else service).partial_text or ""
+    is_function = bool(function) or service.absent
+    name = (function if is_function else service).partial_text or ""
+    collection = FUNCTION.collection if is_function else None
     wanted = Reference(name, collection, group.identity.project, location=group.identity.location)
     return _referred_to(name, group, project) or _find(wanted, group, project)
 

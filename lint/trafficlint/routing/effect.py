@@ -86,7 +86,7 @@ class Redirect(NamedTuple):
     @property
     def is_unknown(self) -> bool:
         """Whether one unknown stands for the whole block."""
-        return self.status == self.host
+        return isinstance(self.status, Unknown) and self.status == self.host
 
 
 class Response(NamedTuple):

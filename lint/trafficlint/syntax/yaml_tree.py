@@ -20,9 +20,8 @@ from trafficlint.syntax.yaml_events import (
 from trafficlint.syntax.yaml_scalars import STANDARD_TAG, construct, resolve
 from trafficlint.tree import Node
 
-Parse = Callable[[Source, str], Parsed]
 # For each file that is open in an editor, a `parse_with_c` that remembers its last text.
-REPARSERS: dict[str, Parse] = {}
+REPARSERS: dict[str, Callable[[Source, str], Parsed]] = {}
 
 
 def parse_yaml(source: Source, text: str) -> Parsed:
@@ -31,23 +30,23 @@ def parse_yaml(source: Source, text: str) -> Parsed:
     most = limits.VALUES_PER_FILE
     if len(text) > 2 * most and max(text.count("\n"), text.count(",")) > most:
         raise too_many_values()
-    if not yaml_events.c_parser():
-        return _read(source, text, _parse_with_python)
-    return _read(source, text, REPARSERS.get(source.path, parse_with_c))
-
-
-def _read(source: Source, text: str, parse: Parse) -> Parsed:
     try:
-        return parse(source, text)
+        return _read(source, text)
     except yaml_events.error_class() as error:
-        from trafficlint.syntax.yaml_errors import explain, is_too_strict
+        from trafficlint.syntax.yaml_errors import explain
 
-        if parse is _parse_with_python or not is_too_strict(error):
-            raise explain(error, text) from None
-    return _read(source, text, _parse_with_python)
+        raise explain(error, text) from None
 
 
-def _parse_with_python(source: Source, text: str) -> Parsed:
+def _read(source: Source, text: str) -> Parsed:
+    try:
+        if yaml_events.c_parser():
+            return REPARSERS.get(source.path, parse_with_c)(source, text)
+    except yaml_events.error_class() as error:
+        from trafficlint.syntax.yaml_errors import is_too_strict
+
+        if not is_too_strict(error):
+            raise
     return _Builder(source, text, yaml_events.python_events(text)).read()
 
 
@@ -152,7 +151,8 @@ class _Builder:
         return node
 
     def alias(self, event: Event, depth: int) -> Node:
-        name, node = str(event[5]), Node(None, self.source, event[1], event[2])
+        _, start, end, _, _, anchor, _ = event
+        name, node = str(anchor), Node(None, self.source, start, end)
         if name not in self.anchored:
             help = "define the anchor above, or quote the value if it is text"
             raise ParseError(f"the alias *{name} has no anchor before it", node.start, help)

@@ -84,6 +84,7 @@ def _reduced(effect: Effect) -> Effect:
             merged[key] = each
     backends = sorted(merged.values(), key=lambda each: (str(each.name), repr(each.edits)))
     edits = _net(effect.edits)
+    # Edits that all backends share count as the route's. Most have none, and are not copied.
     if len({each.edits for each in backends}) == 1 and backends[0].edits:
         edits, backends = backends[0].edits, [each._replace(edits=()) for each in backends]
     elif backends:

@@ -99,7 +99,8 @@ class Space:
 
     def _box(self, constraints: list[Constraint]) -> Box:
         if self._given_up:
-            constraints = [c for each in constraints for c in self._given_up.get(each, [each])]
+            swaps = (self._given_up.get(each, [each]) for each in constraints)
+            constraints = [constraint for swap in swaps for constraint in swap]
         box: Box = {}
         for constraint in constraints:
             if isinstance(constraint, OpaquePredicate):

@@ -20,6 +20,12 @@ from trafficlint.wording import quote, series
 _NOT_GROUPS = ("instanceGroupManagers", "instanceTemplates", "instances", "services", "targetPools")
 # The reference names only the first. The provider's own sample uses the second.
 _HA_ENDPOINTS = ("GCE_VM_IP", "GCE_VM_IP_DEDICATED_BACKEND")
+_BY_SUCCESS_RATE = (
+    "enforcingSuccessRate",
+    "successRateMinimumHosts",
+    "successRateRequestVolume",
+    "successRateStdevFactor",
+)
 
 
 class GroupType(StrEnum):
@@ -203,9 +209,9 @@ def _success_rate_settings(service: BackendService, serverless: BackendGroup) ->
     # The classic load balancer has no outlier detection, which is then the only finding.
     if service.is_snapshot or service.scheme == "EXTERNAL":
         return
-    for key, node in service.node["outlierDetection"].fields.items():
-        default = DEFAULTS.get(f"outlierDetection.{key}")
-        if "successrate" in key.lower() and node.integer not in (None, 0, default):
+    for key in _BY_SUCCESS_RATE:
+        node = service.node["outlierDetection"][key]
+        if node.integer not in (None, 0, DEFAULTS[f"outlierDetection.{key}"]):
             yield found(
                 node.key_span,
                 f"`{key}` is not supported on a service with {serverless.type}",

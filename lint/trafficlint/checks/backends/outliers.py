@@ -12,6 +12,12 @@ from trafficlint.platforms.placement import placement_of_service
 from trafficlint.platforms.service_defaults import DEFAULTS
 from trafficlint.wording import count
 
+_CONSECUTIVE = (
+    "consecutiveErrors",
+    "enforcingConsecutiveErrors",
+    "consecutiveGatewayFailure",
+    "enforcingConsecutiveGatewayFailure",
+)
 _CHANCES = (
     "enforcingSuccessRate",
     "enforcingConsecutiveErrors",
@@ -30,7 +36,7 @@ def proxyless_outlier_field(service: BackendService, project: Project) -> Iterat
     fields = service.node["outlierDetection"].fields
     # A tool's default has no key in the file, and there is nothing to delete.
     fields = {key: node for key, node in fields.items() if node.key_end > node.key_start}
-    ignored = [node for key, node in fields.items() if "consecutive" in key.lower() and node]
+    ignored = [node for key, node in fields.items() if key in _CONSECUTIVE and node]
     if not (ignored and (placement := placement_of_service(service, project)).is_proxyless):
         return
     for node in ignored:

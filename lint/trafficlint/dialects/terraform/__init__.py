@@ -123,6 +123,7 @@ PLANS = Dialect(
     "plan",
     files={},
     claims=_is_plan,
+    # Wider than a plan needs, but a hint that two dialects share is compiled once.
     hint=_hint,
     load=lambda source, context, kind: _load_plan(source, context.facts_for(source.path)),
     load_before=lambda source, facts: _load_plan(source, facts, before=True),

@@ -12,7 +12,10 @@ class Switches:
     """`open_root` makes the root module anew, given which of its variables are unknown."""
 
     def __init__(self, open_root: Callable[[Callable[[str], bool]], Module]) -> None:
-        self._root = cache(lambda names: open_root(lambda name: names is None or name in names))
+        def root_with_unknown(names: frozenset[str] | None) -> Module:
+            return open_root(lambda name: names is None or name in names)
+
+        self._root = cache(root_with_unknown)
 
     def reopened(self, module: Module, variables: list[str] | None = None) -> Module | None:
         """The same call of a module when these variables are unknown. By default, all are."""

@@ -116,7 +116,10 @@ def _chosen(inputs: SelectedFiles, names: list[str]) -> list[QueueSettings]:
 
 
 def convert(inputs: SelectedFiles, format: str, names: list[str]) -> tuple[list[str], list[str]]:
-    """The lines and the losses of the named queues, or of all. RefusalError unless proven."""
+    """The converted lines, and what is not kept, for the named queues or for all.
+
+    Raises RefusalError if they cannot be shown to behave as the originals do.
+    """
     if errors := [*_errors(inputs)]:
         raise RefusalError(*errors)
     queues = _chosen(inputs, names)

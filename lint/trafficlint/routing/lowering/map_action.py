@@ -29,7 +29,9 @@ def _open_target(route: MapRoute) -> Unknown | None:
     """A route needs exactly one target, so one that is certain rules out those that are not."""
     weighted = route.action["weightedBackendServices"]
     certain = sum(map(bool, (route.service, route.redirect, any(route.weighted))))
-    if certain == 0 and not (weighted and route.weighted):
+    # A dynamic block may turn out empty, so alone it is a target, and beside another no rival.
+    may_split = bool(weighted and route.weighted)
+    if certain == 0 and not may_split:
         return first_unknown(route.service, route.redirect, weighted) or INVALID
     return None if certain <= 1 else INVALID
 
