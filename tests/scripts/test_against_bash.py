@@ -20,6 +20,7 @@ BASH = shutil.which("bash")
 SETUP = """A=one; B="two  words"; E=; L=(x "y z"); f() { echo "$1-$2"; }; set -- p "q r"\n"""
 EXPANSIONS = [
     *"$A ${A} $B $E ${E:-d} ${A:-d} ${A:+set} ${E:+set} ${L[1]} $1 $2 $#".split(),
+    *('${A:+-f "$E"}', "${A:+ $E $B }", '${A:+"$@"}', "${A:+}", '${E:-"$B" c}', '${E:-""}'),
     *("$(f a b)", '$(f "$B" c)', "`f a b`", "\\$A", "\\\\", "\\\n/"),
 ]
 TEXT = [*"a -b /c =d :e , . 7 é".split(), " "]

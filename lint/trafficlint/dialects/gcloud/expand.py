@@ -1,7 +1,7 @@
 """Expand words as the shell would, with a hole for whatever only a run could tell."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from trafficlint.dialects.gcloud.paths import is_anchored, normalised, parent_of
 from trafficlint.dialects.gcloud.state import ARGUMENTS, SHIFTS, Binding, File, State
@@ -30,8 +30,11 @@ from trafficlint.tree import Unknown, digest, filled
 
 _PROGRAM = re.compile(r"(?:\$\(|`|<\()\s*([A-Za-z_./][\w./-]{0,30})(?=(\s*[)`])|\s)")
 _LISTS = ("@", "*")
+_ALTERNATIVES = ("+", ":+")
 _FALLBACKS = ("-", ":-", "=", ":=")
 _ASSIGNED_IN_SUM = re.compile(r"(?:\+\+|--)(\w+)|\b(\w++)\s*+(?:\+\+|--|[-+*/%]?=(?!=))")
+# A part of a word, with what it expands to before it is split.
+Expanded = tuple[Part, Sequence[Value]]
 
 
 class Expander:
@@ -86,27 +89,48 @@ class Expander:
         return digest(found, state.outside)
 
     def _whole(self, parts: Sequence[Part]) -> Value:
-        return (*(piece for part in parts for piece in joined(self._items(part), " ")),)
+        return _unsplit(self._expanded(parts))
 
-    def _fields(self, parts: Sequence[Part], *, is_operand: bool = False) -> list[Value]:
-        """In `${NAME:+words}`, plain text is split too, and an empty field marks a gap."""
+    def _fields(self, parts: Sequence[Part]) -> list[Value]:
         fields: list[list[Piece]] = [[]]
-        for part in parts:
-            for index, item in enumerate(self._items(part)):
-                runs = [item] if part.quoted else self._split(part, item, is_operand=is_operand)
-                for position, run in enumerate(runs):
+        for part, items in self._expanded(parts):
+            for index, item in enumerate(items):
+                for position, run in enumerate([item] if part.quoted else self._split(part, item)):
                     if index or position:
                         fields.append([])
-                    if part.quoted or is_operand or text_of(run):
+                    if part.quoted or text_of(run):
                         fields[-1] += run
         return [compact(field) for field in fields if field]
 
-    def _split(self, part: Part, item: Value, *, is_operand: bool) -> list[Value]:
-        if isinstance(part, Literal) and not is_operand:
+    def _expanded(self, parts: Sequence[Part]) -> Iterator[Expanded]:
+        for part in parts:
+            if isinstance(part, Parameter):
+                yield from self._operand_or_value(part)
+            else:
+                yield part, self._items(part)
+
+    def _operand_or_value(self, part: Parameter) -> Iterator[Expanded]:
+        """An operand that stands in for the variable keeps the quoting of each of its parts."""
+        items = self._lookup(part)
+        if part.operator in _ALTERNATIVES and items and _is_present(part, items):
+            operand = self._operand(part)
+        elif part.operator in _FALLBACKS:
+            operand = self._fallback(part, items)
+        else:
+            operand = []
+        for each, values in operand or [(part, self._parameter(part, items))]:
+            self.state.spend(sum(map(steps_for, values)))
+            yield each, values
+
+    def _operand(self, part: Parameter) -> list[Expanded]:
+        """Its plain text is split too, as the result of an expansion is."""
+        operand = self._expanded(part.operand or [Literal("", part.start, part.start, part.quoted)])
+        return [(part._replace(quoted=each.quoted), items) for each, items in operand]
+
+    def _split(self, part: Part, item: Value) -> list[Value]:
+        if isinstance(part, Literal):
             is_braces = re.search(r"\{[^{}]*(,|\.\.)", part.text)
             return [self._hole(part) if is_braces else item]
-        if isinstance(part, Parameter) and part.operator.endswith("+"):
-            return [item]
         separators = self.state.get("IFS")
         characters = known(separators[0]) if separators else " \t\r\n"
         if characters is None:
@@ -137,8 +161,6 @@ class Expander:
     def _items(self, part: Part) -> Sequence[Value]:
         if isinstance(part, Literal):
             items: Sequence[Value] = [self.state.texts.literal(part)]
-        elif isinstance(part, Parameter):
-            items = self._parameter(part)
         elif isinstance(part, Substitution):
             items = [self._substitute(part)]
         else:
@@ -173,13 +195,12 @@ class Expander:
                 definitions.pop((part.start, part.end), None)
         return used_at(value, part.start, part.end)
 
-    def _parameter(self, part: Parameter) -> Sequence[Value]:
-        items = self._lookup(part)
+    def _parameter(self, part: Parameter, items: Sequence[Value] | None) -> Sequence[Value]:
         is_list = part.name in _LISTS or part.subscript in _LISTS
-        if part.operator in ("+", ":+"):
-            return self._alternative(part, items)
-        if part.operator in _FALLBACKS and (fallback := self._fallback(part, items)):
-            return [fallback]
+        if part.operator in _ALTERNATIVES:
+            is_missing = items is not None and _is_missing(part, items)
+            nothing = (Piece("", part.start, part.end),)
+            return [nothing if is_missing else self._hole(part, optional=True)]
         if items is None:
             items = [plain(self._from_outside(part.name, is_list))]
         if part.operator not in ("", "?", ":?", *_FALLBACKS):
@@ -187,14 +208,6 @@ class Expander:
         if is_list:
             return self._listed(part, items)
         return [self._placed(items[0] if items else plain(""), part)]
-
-    def _alternative(self, part: Parameter, items: Sequence[Value] | None) -> Sequence[Value]:
-        """`${NAME:+words}`."""
-        if items is not None and _is_missing(part, items):
-            return [(Piece("", part.start, part.end),)]
-        if items is None or (known(items[0]) is None and not opening(items[0])):
-            return [self._hole(part, optional=True)]
-        return self._fields(part.operand, is_operand=True)
 
     def _from_outside(self, name: str, is_list: bool) -> Unknown:
         state = self.state
@@ -235,19 +248,23 @@ class Expander:
             return [self._hole(part)]
         return items[index : index + 1]
 
-    def _fallback(self, part: Parameter, items: Sequence[Value] | None) -> Value | None:
-        """`${NAME:-words}`. None if the variable's own value counts."""
+    def _fallback(self, part: Parameter, items: Sequence[Value] | None) -> list[Expanded]:
+        """`${NAME:-words}`. Empty if the variable's own value counts."""
         if items is not None and not _is_missing(part, items):
-            return None
-        value = self.whole(Word(part.operand, part.start, part.end))
+            return []
+        operand = self._operand(part)
         if items is None:
             # `${NAME:-}` only quiets `set -u`; the value is expected from outside.
-            if not text_of(value):
-                return None
-            value = as_default(value)
-        if part.operator.endswith("="):
-            self.state.set(part.name, (value,))
-        return self._placed(value, part)
+            if not text_of(_unsplit(operand)):
+                return []
+            operand = [(each, [*map(as_default, values)]) for each, values in operand]
+        # `:=` gives the variable's new value, which has lost its quotes.
+        if part.operator.endswith("=") or all(each.quoted == part.quoted for each, _ in operand):
+            value = _unsplit(operand) or (Piece("", part.start, part.start),)
+            if part.operator.endswith("="):
+                self.state.set(part.name, (value,))
+            operand = [(part, [value])]
+        return [(each, [self._placed(item, part) for item in values]) for each, values in operand]
 
     def _edit(self, part: Parameter, items: Sequence[Value], is_list: bool) -> Sequence[Value]:
         """Only `${@:2}`, by which a function passes flags on, and `${0%/*}` are followed."""
@@ -262,6 +279,15 @@ class Expander:
         origin = digest(texts_of(items), part.subscript, part.operator, edit)
         inputs = items if only_cuts(edit) else ()
         return [self._hole(part, origin, optional=is_list, inputs=inputs)]
+
+
+def _unsplit(expanded: Iterable[Expanded]) -> Value:
+    return (*(piece for _, items in expanded for piece in joined(items, " ")),)
+
+
+def _is_present(part: Parameter, items: Sequence[Value]) -> bool:
+    """A value that opens with a hole may turn out empty."""
+    return not _is_missing(part, items) and (known(items[0]) is not None or bool(opening(items[0])))
 
 
 def _is_missing(part: Parameter, items: Sequence[Value]) -> bool:
