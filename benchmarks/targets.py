@@ -16,7 +16,7 @@ from benchmarks.workloads import as_yaml, repository, url_map
 
 _ROOT = Path(__file__).parent.parent.resolve()
 # The environment that `make bench` makes from peers.txt.
-_PEERS = Path(sys.prefix, "peers")
+_PEERS = Path(sys.prefix).with_name("peers")
 _SECONDS_FOR_A_ROW = 4
 _CHECKOV_FLAGS = "--framework terraform --skip-download --download-external-modules false --quiet"
 _OUTAGE = "dry-run fixtures/shop --queue mail --outage 24h --arrivals 500/s"
